@@ -1,0 +1,1 @@
+"""The `edgepose-build` command. Workstation only: the runtime never imports it."""

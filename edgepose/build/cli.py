@@ -1,0 +1,85 @@
+"""The `edgepose-build` command line."""
+
+import argparse
+import logging
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..bundle import Bundle, Person
+from ..command import Parser, run_command
+from ..errors import InputError
+from ..face.enrol import enrol
+from ..face.model import DEFAULT_PUPIL_DISTANCE_MM, face_model
+from ..files import refuse_overwriting
+from ..lens import Lens
+from .faces import FaceFinder, best_face
+from .networks import load_networks
+from .pictures import read_footage
+from .report import check_report_name, write_report
+
+_log = logging.getLogger(__name__)
+
+
+def _show_progress(done: int, total: int) -> None:
+    if sys.stderr.isatty():
+        print(f"\r  view {done} of {total}" if done < total else "\r\x1b[K", end="", file=sys.stderr, flush=True)
+
+
+def _check(flags: argparse.Namespace) -> None:
+    refuse_overwriting([flags.output, flags.report], [*flags.inputs, flags.calibration])
+    old = flags.output
+    # `-o *.jpg`, with the bundle's name forgotten, must not cost a photo.
+    if old.exists() and old.suffix != ".epb" and not (old.is_file() and not old.stat().st_size):
+        raise InputError(f"{old} exists and is not named like a bundle: choose a name that ends with .epb")
+    if flags.report:
+        check_report_name(flags.report)
+    if not 40 <= flags.pupil_distance <= 80:
+        raise InputError("--pupil-distance is in millimetres, from 40 to 80")
+
+
+def _build(flags: argparse.Namespace) -> None:
+    _check(flags)
+    lens = Lens.from_flags(flags)
+    inputs = [read_footage(path, lens) for path in flags.inputs]
+    networks = load_networks(flags.models)
+    face, footage = best_face(FaceFinder(networks, flags.pupil_distance), inputs, flags.face)
+    _log.info("found a face in %s, %.0f pixels wide, turned %.0f degrees", footage.path, face.width_px, face.turn_deg)
+    _log.info("focal length %.0f px (%s)", footage.focal_px, footage.lens_origin)
+    _log.info("synthesizing views and building codebooks")
+    model = face_model(face.face_mm)
+    codebook = enrol(model, face.shot, _show_progress)
+    enrolment = {
+        "face_width_px": round(face.width_px),
+        "focal_px": round(footage.focal_px, 1),
+        "pupil_distance_mm": flags.pupil_distance,
+    }
+    Bundle((Person(codebook, enrolment),), networks).save(flags.output)
+    _log.info("wrote %s (%.1f MB)", flags.output, flags.output.stat().st_size / 1e6)
+    if flags.report:
+        write_report(flags.report, model, face.shot, codebook)
+        _log.info("wrote %s", flags.report)
+
+
+def _parser() -> Parser:
+    parser = Parser(prog="edgepose-build", description="Build the bundle that edgepose tracks a person with.")
+    parser.add_version()
+    parser.add_argument("inputs", type=Path, nargs="+", metavar="PHOTO_OR_VIDEO")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="BUNDLE", help="file to write, as me.epb")
+    parser.add_argument("--face", type=int, metavar="N", help="which of several faces, from 1 on the left")
+    parser.add_argument(
+        "--pupil-distance",
+        type=float,
+        default=DEFAULT_PUPIL_DISTANCE_MM,
+        metavar="MM",
+        help="sets the scale of every position (default %(default)g)",
+    )
+    parser.add_argument("--report", type=Path, metavar="FILE", help="write a picture of the fit, landmarks and views")
+    parser.add_argument("--models", type=Path, metavar="DIR", help="folder with the two networks, for building offline")
+    Lens.add_flags(parser)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    flags = _parser().parse_args(arguments)
+    return run_command("edgepose-build", lambda: _build(flags))

@@ -1,0 +1,51 @@
+"""The six animation units: how each point of a face moves for an expression value of 1."""
+
+import numpy as np
+
+from ..arrays import Floats
+from . import points
+
+JAW_RAD = 0.2  # about 20 mm between the front teeth
+STRETCH_MM, CORNER_MM, UPPER_LIP_MM, BROW_MM = 7.0, 7.0, 5.0, 7.0
+# The dark of an eye sinks about half as far as its lid does.
+LID_MM = 4.5
+
+
+def _step(value: Floats) -> Floats:
+    """Smoothly from 0, at -1 and below, to 1, at 1 and above."""
+    return 0.5 + 0.5 * np.sin(np.clip(value, -1, 1) * np.pi / 2)
+
+
+def _near(vertices_mm: Floats, centres_mm: Floats, radii_mm: tuple[float, float]) -> Floats:
+    """1 at any of the centres, falling off across and down the face."""
+    offsets = (vertices_mm[:, None, :2] - centres_mm[None, :, :2]) / radii_mm
+    return np.exp(-0.5 * (offsets**2).sum(axis=-1)).max(axis=1)
+
+
+def animation_units(vertices_mm: Floats) -> Floats:
+    """(6, n, 3) in the order of `Expression`, for a mesh whose first vertices are the network's points."""
+    x, y, z = vertices_mm.T
+    corners = vertices_mm[points.MOUTH_CORNERS]
+    seam = (vertices_mm[points.INNER_UPPER_LIP] + vertices_mm[points.INNER_LOWER_LIP]) / 2
+    seam = np.vstack([corners[0], seam, corners[1]])
+    below_seam_mm = y - np.interp(x, np.sort(seam[:, 0]), seam[:, 1])
+    sideways = (x - corners[:, 0].mean()) / (np.ptp(corners[:, 0]) / 2)  # -1 and 1 at the mouth's corners
+    # The lips part sharply; the cheeks stretch.
+    lower = _step(below_seam_mm / (0.5 + 8 * np.minimum(sideways**2, 3)))
+    lower[points.INNER_UPPER_LIP[2:-2]], lower[points.INNER_LOWER_LIP[2:-2]] = 0, 1
+    mouth = _near(vertices_mm, np.vstack([seam[::5], corners]), (16, 14))
+    lid_y = vertices_mm[points.UPPER_LIDS, 1].mean()
+    brow_y = vertices_mm[points.BROWS, 1].mean()
+    above_eyes = _step((lid_y - 2 - y) / max(lid_y - brow_y - 4, 4) * 2 - 1)
+    eyes = (vertices_mm[points.UPPER_LIDS] + vertices_mm[points.LOWER_LIDS]) / 2
+
+    units = np.zeros((6, len(vertices_mm), 3))
+    jaw = JAW_RAD * lower * _step((-z - 15) / 25)  # about the axis through the ears, fading towards them
+    units[0, :, 1], units[0, :, 2] = -jaw * z, 0.5 * jaw * y  # the jaw also slides forward as it opens
+    units[1, :, 0] = STRETCH_MM * mouth * np.clip(sideways, -1, 1)
+    units[1, :, 2] = 0.5 * STRETCH_MM * mouth * np.minimum(np.abs(sideways), 1)
+    units[2, :, 1] = -CORNER_MM * _near(vertices_mm, corners, (13, 17))
+    units[3, :, 1] = -UPPER_LIP_MM * (1 - lower) * _near(vertices_mm, vertices_mm[[points.UPPER_LIP]], (20, 12))
+    units[4, :, 1] = -BROW_MM * above_eyes * _near(vertices_mm, vertices_mm[points.BROWS], (22, 22))
+    units[5, :, 1] = LID_MM * _near(vertices_mm, eyes, (9, 7))
+    return units

@@ -1,0 +1,40 @@
+"""Writing files without losing what is there."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from .errors import InputError
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch file, readable by its owner alone, that replaces `path` if the block succeeds."""
+    try:
+        descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=".edgepose-", suffix=path.suffix)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    scratch = Path(name)
+    try:
+        yield scratch
+        os.fsync(descriptor)
+        scratch.replace(path)
+    finally:
+        os.close(descriptor)
+        scratch.unlink(missing_ok=True)
+
+
+def refuse_overwriting(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+    """Stop before any work if an output would land on an input, on another output, or nowhere."""
+    taken = [path for path in inputs if path is not None]
+    for output in filter(None, outputs):
+        if output.is_dir():
+            raise InputError(f"{output} is a folder: name a file to write")
+        if not output.parent.is_dir():
+            raise InputError(f"cannot write {output}: the folder {output.parent} does not exist")
+        for other in taken:
+            if output.samefile(other) if output.exists() and other.exists() else output.resolve() == other.resolve():
+                raise InputError(f"writing {output} would overwrite a file that this command uses: choose another name")
+        taken.append(output)

@@ -1,0 +1,12 @@
+cdef enum:
+    UNITS = 6  # animation values
+
+
+cdef struct HeadState:
+    double[4] quaternion  # head to camera
+    double[3] position_mm
+    double[UNITS] expression
+
+
+cdef class Head:
+    cdef HeadState state

@@ -1,0 +1,52 @@
+"""The twelve tracked parameters, held where the kernels can reach them without conversion."""
+
+from libc.math cimport M_PI, asin, atan2
+
+from .rotation cimport to_matrix
+
+
+cdef class Head:
+    """A head's rotation, position and expression in the camera's optical frame."""
+
+    def __init__(self, quaternion=(0, 0, 0, 1), position_mm=(0, 0, 600), expression=(0, 0, 0, 0, 0, 0)):
+        self.state.quaternion = tuple(quaternion)
+        self.state.position_mm = tuple(position_mm)
+        self.state.expression = tuple(expression)
+
+    def assign(self, Head other not None):
+        self.state = other.state
+
+    def match_sign(self, Head other not None):
+        """Of the two quaternions of this rotation take the one nearer to `other`'s, so that a stream never flips."""
+        cdef double* q = self.state.quaternion
+        cdef double* p = other.state.quaternion
+        if q[0] * p[0] + q[1] * p[1] + q[2] * p[2] + q[3] * p[3] < 0:
+            q[0], q[1], q[2], q[3] = -q[0], -q[1], -q[2], -q[3]
+
+    @property
+    def quaternion(self):
+        cdef double* q = self.state.quaternion
+        return q[0], q[1], q[2], q[3]
+
+    @property
+    def position_mm(self):
+        cdef double* p = self.state.position_mm
+        return p[0], p[1], p[2]
+
+    @property
+    def expression(self):
+        cdef double* e = self.state.expression
+        return e[0], e[1], e[2], e[3], e[4], e[5]
+
+
+def angles_deg(quaternion):
+    """Yaw, pitch and roll, as the pose record defines them, of a unit quaternion."""
+    cdef double[4] q
+    cdef double[9] m
+    q[0], q[1], q[2], q[3] = quaternion
+    to_matrix(q, m)
+    return (
+        -atan2(m[2], m[8]) * 180 / M_PI,
+        -asin(min(max(m[5], -1.0), 1.0)) * 180 / M_PI,
+        -atan2(m[3], m[4]) * 180 / M_PI,
+    )

@@ -1,0 +1,13 @@
+from ..arrays import Floats, Integers
+
+PATCH_SIDE: int
+LARGEST_SIDE: int
+LANDMARK_COUNT: int
+ATOM_COUNT: int
+POSITIVE_COUNT: int
+NEGATIVE_COUNT: int
+
+def run_halve(source: Floats, out: Floats) -> None: ...
+def run_contrast(source: Floats, out: Floats) -> None: ...
+def run_patches(source: Floats, centres: Floats, out: Floats) -> None: ...
+def run_rasteriser(vertices: Floats, triangles: Integers, attributes: Floats, depth: Floats, out: Floats) -> None: ...

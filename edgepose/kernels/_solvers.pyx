@@ -1,0 +1,43 @@
+"""Python entry points of the two solvers. `solvers` checks the arguments."""
+
+from libc.math cimport NAN
+
+from .l1 cimport L1State, iterate_l1
+from .simplex cimport MAX_DIMENSIONS, descend
+
+SIMPLEX_DIMENSIONS = MAX_DIMENSIONS
+
+
+def run_l1(
+    const float[:, ::1] atoms, const float[:, ::1] factor, const float[::1] target, float threshold,
+    Py_ssize_t iterations, float[:, ::1] coefficients, float[:, ::1] error, float[::1] scratch,
+):
+    """Row 0 of `coefficients` and of `error` is the solution, row 1 its duals."""
+    with nogil:
+        iterate_l1(
+            &atoms[0, 0], &factor[0, 0], &target[0], atoms.shape[0], atoms.shape[1], threshold, iterations,
+            L1State(&coefficients[0, 0], &coefficients[1, 0], &error[0, 0], &error[1, 0], &scratch[0]))
+
+
+cdef class _Callback:
+    cdef object function, error
+    cdef Py_ssize_t dimensions
+
+
+cdef float _call(const float* point, void* context) noexcept with gil:
+    cdef _Callback callback = <_Callback>context
+    if callback.error is None:
+        try:
+            return callback.function([point[d] for d in range(callback.dimensions)])
+        except BaseException as error:
+            callback.error = error
+    return NAN
+
+
+def run_simplex(function, float[::1] point, float step, float tolerance, Py_ssize_t max_evaluations):
+    cdef _Callback callback = _Callback()
+    callback.function, callback.dimensions = function, point.shape[0]
+    evaluations = descend(_call, <void*>callback, &point[0], point.shape[0], step, tolerance, max_evaluations)
+    if callback.error is not None:
+        raise callback.error
+    return evaluations

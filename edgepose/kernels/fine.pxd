@@ -1,0 +1,113 @@
+# The fine pass: match every visible landmark, then find the parameters that agree with most of the matches.
+
+from .layout cimport LANDMARKS, PARAMETERS, Layout, Model
+from .match cimport MATCH_MARGIN, Match, match
+from .picture cimport PIXELS, Picture, holds_patch, sample_patch
+from .search cimport ROWS, Search, coordinate, found_change, prior_energy, search_half, set_priors, values_at, whiten
+from .vectors cimport dot, positive, sqrtf
+
+
+cdef struct Matches:
+    Match[LANDMARKS] landmarks
+    bint[LANDMARKS] sought
+    float[LANDMARKS][PIXELS] seen  # the patch where the final head puts the landmark
+    float[LANDMARKS] fits  # its correlation with the reconstruction
+
+
+cdef inline float _damping(float u, float v, float sharpness) noexcept nogil:
+    """The share of a squared residual that counts (Geman and McClure): a wrong match soon stops pulling."""
+    return <float>1 / (<float>1 + (u * u + v * v) * sharpness)
+
+
+cdef inline float _match_energy(const float* step, void* context) noexcept nogil:
+    cdef float[ROWS] values
+    cdef float u, v, total = 0
+    cdef Py_ssize_t i
+    cdef float sharpness = (<const float*>(<Search*>context).data)[0]
+    values_at(<Search*>context, step, values)
+    for i in range(LANDMARKS):
+        u, v = values[i], values[LANDMARKS + i]
+        total += (u * u + v * v) * _damping(u, v, sharpness)
+    return total + prior_energy(values)
+
+
+cdef inline void _set_rows(
+    const Model* model, const Layout* layout, const Matches* matches, Search* search,
+) noexcept nogil:
+    """Scale each landmark's two rows by how well it is known, from its match and from the doubt in its depth."""
+    cdef float[LANDMARKS] a, b, c
+    cdef const Match* found
+    cdef float uu, uv, vv, du, dv, pu, pv, scale, both
+    cdef float floor = model.tuning.match_floor_px * model.tuning.match_floor_px
+    cdef Py_ssize_t i, j
+    for i in range(LANDMARKS):
+        found = &matches.landmarks[i]
+        if not matches.sought[i]:
+            a[i] = b[i] = c[i] = search.values[i] = search.values[LANDMARKS + i] = 0
+            continue
+        # Add a round covariance, for what no match can know, and then the doubt (Sherman and Morrison).
+        both = floor * (found.uu * found.vv - found.uv * found.uv)
+        scale = <float>1 / (<float>1 + floor * (found.uu + found.vv + both))
+        uu, uv, vv = scale * (found.uu + both), scale * found.uv, scale * (found.vv + both)
+        du, dv = model.tuning.doubt_scale * layout.doubt_px[0][i], model.tuning.doubt_scale * layout.doubt_px[1][i]
+        pu, pv = uu * du + uv * dv, uv * du + vv * dv
+        scale = <float>1 / (<float>1 + du * pu + dv * pv)
+        uu, uv, vv = uu - scale * pu * pu, uv - scale * pu * pv, vv - scale * pv * pv
+        a[i] = sqrtf(positive(layout.visibility[i] * uu) + <float>1e-9)
+        b[i] = layout.visibility[i] * uv / a[i]
+        c[i] = sqrtf(positive(layout.visibility[i] * vv - b[i] * b[i]))
+        du, dv = layout.points_px[0][i] - found.u, layout.points_px[1][i] - found.v
+        search.values[i], search.values[LANDMARKS + i] = a[i] * du + b[i] * dv, c[i] * dv
+    for j in range(PARAMETERS):
+        for i in range(LANDMARKS):
+            du, dv = layout.motion_px[j][i], layout.motion_px[j][LANDMARKS + i]
+            search.slopes[coordinate(j)][i] = a[i] * du + b[i] * dv
+            search.slopes[coordinate(j)][LANDMARKS + i] = c[i] * dv
+
+
+cdef inline void fine_pass(
+    const Model* model, const Layout* layout, const Picture* contrast, const float* inverse_length,
+    const float* prior_offsets, const float* prior_deviations, Matches* matches, Search* search, float* change,
+) noexcept nogil:
+    """Find the `change` of the parameters."""
+    cdef float[LANDMARKS] weights
+    cdef float sharpness = <float>1 / (model.tuning.outlier_sigmas * model.tuning.outlier_sigmas)
+    cdef Py_ssize_t i
+    for i in range(LANDMARKS):
+        matches.sought[i] = layout.visibility[i] >= 0.05 and holds_patch(
+            contrast, layout.points_px[0][i], layout.points_px[1][i], MATCH_MARGIN)
+        if matches.sought[i]:
+            match(model, layout, i, contrast, inverse_length, &matches.landmarks[i])
+    _set_rows(model, layout, matches, search)
+    set_priors(search, prior_offsets, prior_deviations)
+    for i in range(LANDMARKS):
+        weights[i] = _damping(search.values[i], search.values[LANDMARKS + i], sharpness)
+    search.data = &sharpness
+    whiten(search, weights, True)
+    search_half(search, _match_energy, True, 0.5, 0.003, model.tuning.fine_evaluations)
+    search_half(search, _match_energy, False, 0.5, 0.003, model.tuning.fine_evaluations // 3)
+    found_change(search, change)
+
+
+cdef inline float measure_fit(
+    const Layout* layout, const Picture* contrast, const float* change, Matches* matches,
+) noexcept nogil:
+    """Mean correlation of the visible landmarks with their reconstructions, once `change` is made."""
+    cdef float[2 * LANDMARKS] points
+    cdef float* patch
+    cdef float total = 0, weight = 4  # a few lucky landmarks are not a face
+    cdef Py_ssize_t i, j
+    for i in range(2 * LANDMARKS):
+        points[i] = layout.points_px[i // LANDMARKS][i % LANDMARKS]
+    for j in range(PARAMETERS):
+        for i in range(2 * LANDMARKS):
+            points[i] += change[j] * layout.motion_px[j][i]
+    for i in range(LANDMARKS):
+        matches.fits[i] = 0
+        if matches.sought[i] and holds_patch(contrast, points[i], points[LANDMARKS + i], 0):
+            patch = matches.seen[i]
+            sample_patch(contrast, points[i], points[LANDMARKS + i], patch)
+            matches.fits[i] = positive(dot(patch, matches.landmarks[i].reconstruction, PIXELS))
+        total += layout.visibility[i] * matches.fits[i]
+        weight += layout.visibility[i]
+    return total / weight

@@ -1,0 +1,49 @@
+# min |x|1 + |e|1 subject to A x + e = y and x >= 0 (Tran et al., equations 7 and 8), by ADMM.
+
+from .vectors cimport clamp, dot, positive
+
+
+cdef struct L1State:
+    float* coefficients  # x, one for each atom
+    float* coefficient_duals
+    float* error  # e, one for each pixel
+    float* error_duals
+    float* scratch  # pixels + 2 * atoms
+
+
+cdef inline void iterate_l1(
+    const float* atoms, const float* factor, const float* target, Py_ssize_t atom_count, Py_ssize_t pixel_count,
+    float threshold, Py_ssize_t iterations, L1State state,
+) noexcept nogil:
+    """Advance `state`, which is zero for a cold start.
+
+    `atoms` is A transposed. `factor` is the inverse of I + A'A, all that the projection onto [A I] w = y needs.
+    """
+    cdef float* pixels = state.scratch
+    cdef float* pulled = pixels + pixel_count
+    cdef float* feasible = pulled + atom_count
+    cdef Py_ssize_t _iteration, k, p
+    cdef float value
+    for _iteration in range(iterations):
+        for p in range(pixel_count):
+            pixels[p] = target[p] - state.error[p] + state.error_duals[p]
+        for k in range(atom_count):
+            pulled[k] = dot(atoms + k * pixel_count, pixels, pixel_count)
+        for k in range(atom_count):
+            pulled[k] += state.coefficients[k] - state.coefficient_duals[k]
+            feasible[k] = 0
+        for p in range(atom_count):
+            for k in range(atom_count):
+                feasible[k] += factor[p * atom_count + k] * pulled[p]
+        for p in range(pixel_count):
+            pixels[p] = target[p] + state.error_duals[p]
+        for k in range(atom_count):
+            for p in range(pixel_count):
+                pixels[p] -= feasible[k] * atoms[k * pixel_count + p]
+        for p in range(pixel_count):
+            state.error_duals[p] = clamp(pixels[p], -threshold, threshold)
+            state.error[p] = pixels[p] - state.error_duals[p]
+        for k in range(atom_count):
+            value = feasible[k] + state.coefficient_duals[k]
+            state.coefficients[k] = positive(value - threshold)
+            state.coefficient_duals[k] = value - state.coefficients[k]

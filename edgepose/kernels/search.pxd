@@ -1,0 +1,113 @@
+# The simplex search over the twelve parameters, in coordinates where the energy is close to a round bowl.
+#
+# With H = L L' the curvature, a change of the parameters is inverse(L') z. Expression comes first in H, so the last
+# six coordinates move the pose with the expression following, and the first six move the expression alone. The two
+# halves are independent near the minimum, and two six-dimensional simplexes need far fewer evaluations than one
+# of twelve.
+
+from .layout cimport LANDMARKS, PARAMETERS, RIGID
+from .simplex cimport Energy, descend
+from .vectors cimport dot, sqrtf
+
+cdef enum:
+    ROWS = 140  # two for each landmark, then one for the prior of each parameter
+    PRIOR_ROW = 128
+    HALF = 6
+
+
+cdef struct Search:
+    float[PARAMETERS][ROWS] slopes  # of each row's value, by parameter; by whitened coordinate after `whiten`
+    float[ROWS] values  # at the present point
+    float[PARAMETERS][PARAMETERS] lower  # L
+    float[PARAMETERS] point
+    Py_ssize_t first  # coordinate of the half that is being searched
+    const void* data  # for the energy
+
+
+cdef inline Py_ssize_t coordinate(Py_ssize_t parameter) noexcept nogil:
+    return (parameter + PARAMETERS - RIGID) % PARAMETERS
+
+
+cdef inline void set_priors(Search* search, const float* offsets, const float* deviations) noexcept nogil:
+    """Pull each parameter, which is now `offsets` away from where it is expected, back."""
+    cdef Py_ssize_t i, j
+    for i in range(PARAMETERS):
+        for j in range(PARAMETERS):
+            search.slopes[coordinate(i)][PRIOR_ROW + j] = <float>1 / deviations[i] if i == j else <float>0
+        search.values[PRIOR_ROW + i] = offsets[i] / deviations[i]
+
+
+cdef inline void whiten(Search* search, const float* landmark_weights, bint to_least_squares) noexcept nogil:
+    """Change to whitened coordinates. `to_least_squares` starts at the minimum of the weighted squared values."""
+    cdef float[ROWS] weights, weighted, column
+    cdef float total
+    cdef Py_ssize_t i, j, r
+    for r in range(LANDMARKS):
+        weights[r] = weights[LANDMARKS + r] = landmark_weights[r]
+    for r in range(PRIOR_ROW, ROWS):
+        weights[r] = 1
+    # Gram-Schmidt under the weights gives L and the whitened slopes together.
+    for i in range(PARAMETERS):
+        for r in range(ROWS):
+            column[r] = search.slopes[i][r]
+            weighted[r] = weights[r] * column[r]
+        for j in range(i):
+            total = search.lower[i][j] = dot(weighted, search.slopes[j], ROWS)
+            for r in range(ROWS):
+                column[r] -= total * search.slopes[j][r]
+        for r in range(ROWS):
+            weighted[r] = weights[r] * column[r]
+        search.lower[i][i] = sqrtf(dot(weighted, column, ROWS))
+        total = <float>1 / search.lower[i][i]
+        for r in range(ROWS):
+            search.slopes[i][r] = total * column[r]
+        search.point[i] = -total * dot(weighted, search.values, ROWS) if to_least_squares else <float>0
+    for i in range(PARAMETERS):
+        total = search.point[i]
+        for r in range(ROWS):
+            search.values[r] += total * search.slopes[i][r]
+
+
+cdef inline void values_at(const Search* search, const float* step, float* values) noexcept nogil:
+    cdef const float* slopes = search.slopes[search.first]
+    cdef Py_ssize_t d, r
+    cdef float total
+    for r in range(ROWS):
+        total = search.values[r]
+        for d in range(HALF):
+            total += step[d] * slopes[d * ROWS + r]
+        values[r] = total
+
+
+cdef inline float prior_energy(const float* values) noexcept nogil:
+    return dot(values + PRIOR_ROW, values + PRIOR_ROW, PARAMETERS)
+
+
+cdef inline void search_half(
+    Search* search, Energy energy, bint rigid, float size, float tolerance, Py_ssize_t evaluations,
+) noexcept nogil:
+    cdef float[HALF] step
+    cdef float[ROWS] values
+    cdef Py_ssize_t i
+    search.first = HALF if rigid else 0
+    for i in range(HALF):
+        step[i] = 0
+    descend(energy, search, step, HALF, size, tolerance, evaluations)
+    values_at(search, step, values)
+    for i in range(ROWS):
+        search.values[i] = values[i]
+    for i in range(HALF):
+        search.point[search.first + i] += step[i]
+
+
+cdef inline void found_change(const Search* search, float* change) noexcept nogil:
+    """The change of the parameters that the search has arrived at."""
+    cdef float[PARAMETERS] solved
+    cdef Py_ssize_t i, j
+    for i in range(PARAMETERS - 1, -1, -1):
+        solved[i] = search.point[i]
+        for j in range(i + 1, PARAMETERS):
+            solved[i] -= search.lower[j][i] * solved[j]
+        solved[i] /= search.lower[i][i]
+    for i in range(PARAMETERS):
+        change[i] = solved[coordinate(i)]

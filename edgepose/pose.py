@@ -1,0 +1,33 @@
+"""The record that the tracker gives for each frame. docs/messages.md defines the frames and signs."""
+
+from typing import Literal, NamedTuple
+
+State = Literal["tracking", "searching", "dark", "no_camera"]
+
+
+class Expression(NamedTuple):
+    """0 as enrolled, about 1 at full, negative the other way."""
+
+    jaw_open: float
+    lip_stretch: float
+    lip_corner: float
+    upper_lip: float
+    brow_raise: float
+    eyes_closed: float
+
+
+class Pose(NamedTuple):
+    """One frame's result. Unless `state` is "tracking", the fields from `quaternion` to `expression` are None."""
+
+    frame: int
+    t: float
+    state: State
+    track: int
+    confidence: float
+    quaternion: tuple[float, float, float, float] | None = None
+    position_m: tuple[float, float, float] | None = None
+    yaw_deg: float | None = None
+    pitch_deg: float | None = None
+    roll_deg: float | None = None
+    expression: Expression | None = None
+    compute_ms: float = 0.0

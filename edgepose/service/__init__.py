@@ -1,0 +1,1 @@
+"""The `edgepose` command."""

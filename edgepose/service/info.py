@@ -1,0 +1,46 @@
+"""`edgepose info`: what a bundle holds."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from ..bundle import VERSION, Bundle
+from ..kernels.imaging import NEGATIVE_COUNT, PATCH_SIDE, POSITIVE_COUNT
+
+
+def describe(path: Path) -> dict[str, Any]:
+    bundle = Bundle.load(path)
+    people = []
+    for codebook, enrolment in bundle.people:
+        pitches, yaws, landmarks = codebook.visibility.shape
+        people.append(
+            {
+                "enrolment": enrolment,
+                "landmarks": landmarks,
+                "views": pitches * yaws,
+                "max_yaw_deg": codebook.step_deg * (yaws - 1) / 2,
+                "max_pitch_deg": codebook.step_deg * (pitches - 1) / 2,
+                "patch_px": PATCH_SIDE,
+                "mm_per_px": codebook.mm_per_px,
+                "positive_atoms": POSITIVE_COUNT,
+                "negative_atoms": NEGATIVE_COUNT,
+            }
+        )
+    return {"file": str(path), "bytes": path.stat().st_size, "format_version": VERSION, "people": people}
+
+
+def print_info(path: Path, as_json: bool) -> None:
+    facts = describe(path)
+    if as_json:
+        print(json.dumps(facts))
+        return
+    print(f"{facts['file']}: {facts['bytes'] / 1e6:.1f} MB, format {facts['format_version']}, checksums correct")
+    print("networks: MediaPipe's face detector and face landmarks (Apache-2.0)")
+    for person in facts["people"]:
+        print(
+            "person: {landmarks} landmarks in {views} views, to {max_yaw_deg:g} degrees of yaw and {max_pitch_deg:g} "
+            "of pitch\n  codebooks: {positive_atoms} positive and {negative_atoms} negative atoms at a time, "
+            "{patch_px}x{patch_px} pixels of {mm_per_px:g} mm".format(**person)
+        )
+        for name, value in person["enrolment"].items():
+            print(f"  {json.dumps(name)[1:-1]}: {json.dumps(value)}")

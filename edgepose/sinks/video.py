@@ -1,0 +1,34 @@
+"""Write pictures to a video file."""
+
+from pathlib import Path
+
+import cv2
+
+from ..arrays import Image
+from ..errors import InputError
+
+_CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}  # what OpenCV's wheels can encode
+
+
+class VideoOut:
+    """The first picture sets the size."""
+
+    def __init__(self, path: Path, fps: float) -> None:
+        if path.suffix.lower() not in _CODECS:
+            raise InputError(f"cannot write a video named {path}: end the name with {', '.join(_CODECS)}")
+        self._path, self._fps = path, fps
+        self._writer: cv2.VideoWriter | None = None
+        self._size = (0, 0)
+
+    def write(self, picture: Image) -> None:
+        if self._writer is None:
+            self._size = picture.shape[1], picture.shape[0]
+            codec = cv2.VideoWriter.fourcc(*_CODECS[self._path.suffix.lower()])
+            self._writer = cv2.VideoWriter(str(self._path.absolute()), cv2.CAP_FFMPEG, codec, self._fps, self._size)
+            if not self._writer.isOpened():
+                raise InputError(f"cannot write the video {self._path}: check that its folder exists and is writable")
+        self._writer.write(picture if picture.shape[1::-1] == self._size else cv2.resize(picture, self._size))
+
+    def close(self) -> None:
+        if self._writer is not None:
+            self._writer.release()

@@ -1,0 +1,77 @@
+"""Frames from a video file or a folder of pictures: every one, in order, on the file's own clock."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from ..arrays import Image
+from ..errors import InputError
+
+PICTURE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
+DEFAULT_FPS = 30.0
+
+
+class Frame(NamedTuple):
+    image: Image
+    t: float
+
+
+class VideoFile:
+    def __init__(self, path: Path) -> None:
+        path.open("rb").close()  # OpenCV does not say why it cannot open a file
+        self._path = path
+        # An absolute path cannot be mistaken for one of FFmpeg's protocols.
+        self._capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
+        self._capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)  # off by default in OpenCV 4.11
+        fps = self._capture.get(cv2.CAP_PROP_FPS)
+        self.fps = fps if 0.1 <= fps < 1000 else DEFAULT_FPS
+
+    def __iter__(self) -> Iterator[Frame]:
+        last_t = None
+        try:
+            while (image := self._capture.read()[1]) is not None:
+                t = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+                if last_t is not None and not t > last_t:  # some containers stamp only some frames
+                    t = last_t + 1 / self.fps
+                last_t = t
+                yield Frame(image, t)
+        finally:
+            self._capture.release()
+        if last_t is None:
+            raise InputError(f"cannot decode {self._path}: it is damaged, or not a picture or video")
+
+
+def _natural_order(path: Path) -> list[str | int]:
+    """frame2 before frame10."""
+    return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", path.name.casefold()))]
+
+
+def pictures_in(folder: Path, suffixes: set[str] = PICTURE_SUFFIXES) -> list[Path]:
+    # Hidden files include the ._ companions that macOS leaves beside each picture.
+    paths = [path for path in folder.iterdir() if path.suffix.lower() in suffixes and not path.name.startswith(".")]
+    if not paths:
+        raise InputError(f"{folder} holds no pictures ({', '.join(sorted(suffixes))})")
+    return sorted(sorted(paths), key=_natural_order)
+
+
+class Pictures:
+    def __init__(self, paths: list[Path], fps: float) -> None:
+        self.fps, self._paths = fps, paths
+
+    def __iter__(self) -> Iterator[Frame]:
+        for index, path in enumerate(self._paths):
+            data = np.fromfile(path, np.uint8)
+            image = cv2.imdecode(data, cv2.IMREAD_ANYCOLOR) if data.size else None
+            if image is None:
+                raise InputError(f"cannot decode {path}: it is damaged, or not a picture")
+            yield Frame(image, index / self.fps)
+
+
+def open_file(path: Path, picture_fps: float = DEFAULT_FPS) -> VideoFile | Pictures:
+    if path.is_dir():
+        return Pictures(pictures_in(path), picture_fps)
+    return Pictures([path], picture_fps) if path.suffix.lower() in PICTURE_SUFFIXES else VideoFile(path)

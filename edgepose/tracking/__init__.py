@@ -1,0 +1,1 @@
+"""The tracker: no input or output here, and time is passed in."""

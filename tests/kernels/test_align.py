@@ -1,0 +1,49 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from edgepose.kernels import _align, align
+from edgepose.kernels.head import Head, angles_deg
+from edgepose.tuning import DEFAULT_TUNING
+from tests.support import degrees_between
+from tools.synthetic import CAMERA, rotation
+
+
+@pytest.mark.parametrize("build", [_align, align], ids=["baseline", "chosen"])
+@pytest.mark.parametrize("seed", range(6))
+def test_a_head_is_pulled_in_from_nearby(bundle, puppet, build, seed):
+    rng = np.random.default_rng(seed)
+    angles = rng.uniform(-1, 1, 3) * (40, 25, 30)
+    position_mm = rng.uniform(-80, 80, 3) + np.array([0, 0, 700])
+    head = Head(rotation(*angles + rng.uniform(-4, 4, 3)).as_quat(), position_mm + rng.uniform(-6, 6, 3))
+    aligner = build.Aligner(bundle.people[0].codebook, CAMERA, DEFAULT_TUNING)
+    assert aligner.align(puppet.render(*angles, position_mm / 1000), head, 3) > 0.7
+    assert degrees_between(head.quaternion, rotation(*angles)) < 1.5
+    assert head.position_mm == pytest.approx(position_mm, abs=6)
+
+
+def test_a_head_anywhere_at_all_gives_a_finite_fit(bundle):
+    rng = np.random.default_rng(0)
+    aligner = align.Aligner(bundle.people[0].codebook, CAMERA, DEFAULT_TUNING)
+    frame = rng.integers(0, 256, (480, 640, 3), np.uint8)
+    for quaternion in Rotation.random(400, random_state=0).as_quat():
+        position_mm = (rng.normal(0, 0.4, 3) + np.array([0, 0, 1])) * 10 ** rng.uniform(1, 5)
+        assert 0 <= aligner.align(frame, Head(quaternion, position_mm), 3) < 0.4
+
+
+def test_aligning_allocates_nothing(bundle, puppet):
+    aligner, frame, head = align.Aligner(bundle.people[0].codebook, CAMERA, DEFAULT_TUNING), puppet.render(), Head()
+    aligner.align(frame, head, 3)
+    tracemalloc.start()
+    aligner.align(frame, head, 3)
+    peak_bytes = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak_bytes < 256  # the returned float, and numpy's description of the frame
+
+
+def test_angles_follow_the_documented_formula():
+    for turn in Rotation.random(200, random_state=1):
+        y, x, z = turn.as_euler("YXZ", degrees=True)
+        assert angles_deg(turn.as_quat()) == pytest.approx((-y, x, -z), abs=1e-6)
