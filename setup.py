@@ -1,6 +1,6 @@
 """Compile the kernels. Everything else about the package is in pyproject.toml."""
 
-import platform
+import sysconfig
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -13,7 +13,7 @@ DIRECTIVES = {"language_level": 3, "boundscheck": False, "wraparound": False, "c
 extensions = []
 for source in sorted(Path("edgepose/kernels").glob("*.pyx")):
     wide = source.stem.endswith("_avx2")
-    if not wide or platform.machine() == "x86_64":
+    if not wide or sysconfig.get_platform().endswith("x86_64"):
         flags = [*FLAGS, "-mavx2", "-mfma"] if wide else FLAGS
         extensions.append(Extension(f"edgepose.kernels.{source.stem}", [str(source)], extra_compile_args=flags))
 

@@ -1,4 +1,4 @@
-"""What the two commands share: how they report, and how they are told about the lens."""
+"""What the two commands share: how they parse flags and report errors."""
 
 import argparse
 import logging
@@ -12,7 +12,8 @@ import cv2
 
 from .errors import InputError
 
-BAD_INPUT = 2  # exit status; argparse uses the same
+BAD_INPUT = 2  # exit status; argparse uses the same, and systemd does not restart after it
+_WRONG_PATH = (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError)
 
 
 class _ShowVersion(argparse.Action):
@@ -38,7 +39,8 @@ def run_command(name: str, action: Callable[[], int | None]) -> int:
     """Run `action` with messages on standard error, and turn what a user can mend into one line and a status."""
     logging.basicConfig(format=f"{name}: %(message)s", level=logging.INFO)
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # our own line says what went wrong
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    opencv_logging: Any = getattr(cv2.utils, "logging", cv2)  # where it is in OpenCV 5, and in 4.11
+    opencv_logging.setLogLevel(0)
     try:
         return action() or 0
     except BrokenPipeError:
@@ -50,6 +52,6 @@ def run_command(name: str, action: Callable[[], int | None]) -> int:
         return BAD_INPUT
     except OSError as error:
         logging.error("%s", f"{error.filename}: {error.strerror}" if error.filename else error)
-        return 1
+        return BAD_INPUT if isinstance(error, _WRONG_PATH) else 1
     except KeyboardInterrupt:
         return 130

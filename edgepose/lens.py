@@ -1,6 +1,5 @@
 """What a user said about the lens, turned into a camera once the picture's size is known."""
 
-import argparse
 import math
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,17 +56,6 @@ class Lens:
     focal_px: float | None = None
     fov_deg: float | None = None
     calibration: Camera | None = None
-
-    @staticmethod
-    def add_flags(parser: argparse.ArgumentParser) -> None:
-        group = parser.add_argument_group("lens (give one)").add_mutually_exclusive_group()
-        group.add_argument("--focal", type=float, metavar="PX", help="focal length in pixels")
-        group.add_argument("--fov", type=float, metavar="DEG", help="horizontal field of view")
-        group.add_argument("--calibration", type=Path, metavar="FILE", help="calibration file of OpenCV or ROS")
-
-    @classmethod
-    def from_flags(cls, flags: argparse.Namespace) -> "Lens":
-        return cls(flags.focal, flags.fov, flags.calibration and read_calibration(flags.calibration))
 
     def camera(self, width: int, height: int, reported: Camera | None = None) -> tuple[Camera, str]:
         """The camera, and where its figures came from. `reported` is what the picture's source says of itself."""

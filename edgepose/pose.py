@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 State = Literal["tracking", "searching", "dark", "no_camera"]
+STATES: tuple[State, ...] = ("tracking", "searching", "dark", "no_camera")  # in the order of their serial codes
 
 
 class Expression(NamedTuple):
@@ -31,3 +32,11 @@ class Pose(NamedTuple):
     roll_deg: float | None = None
     expression: Expression | None = None
     compute_ms: float = 0.0
+
+
+class Event(NamedTuple):
+    """Something that happened at one frame."""
+
+    name: str
+    track: int = 0
+    duration_s: float = 0.0

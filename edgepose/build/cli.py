@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..face.enrol import enrol
 from ..face.model import DEFAULT_PUPIL_DISTANCE_MM, face_model
 from ..files import refuse_overwriting
-from ..lens import Lens
+from ..lens import Lens, read_calibration
 from .faces import FaceFinder, best_face
 from .networks import load_networks
 from .pictures import read_footage
@@ -40,7 +40,7 @@ def _check(flags: argparse.Namespace) -> None:
 
 def _build(flags: argparse.Namespace) -> None:
     _check(flags)
-    lens = Lens.from_flags(flags)
+    lens = Lens(flags.focal, flags.fov, flags.calibration and read_calibration(flags.calibration))
     inputs = [read_footage(path, lens) for path in flags.inputs]
     networks = load_networks(flags.models)
     face, footage = best_face(FaceFinder(networks, flags.pupil_distance), inputs, flags.face)
@@ -76,7 +76,10 @@ def _parser() -> Parser:
     )
     parser.add_argument("--report", type=Path, metavar="FILE", help="write a picture of the fit, landmarks and views")
     parser.add_argument("--models", type=Path, metavar="DIR", help="folder with the two networks, for building offline")
-    Lens.add_flags(parser)
+    lens = parser.add_argument_group("the lens that took the pictures").add_mutually_exclusive_group()
+    lens.add_argument("--focal", type=float, metavar="PX", help="focal length in pixels")
+    lens.add_argument("--fov", type=float, metavar="DEG", help="horizontal field of view")
+    lens.add_argument("--calibration", type=Path, metavar="FILE", help="calibration file of OpenCV or ROS")
     return parser
 
 

@@ -92,7 +92,7 @@ def _thinned(video: VideoFile) -> Iterator[tuple[Image, float]]:
         if index > VIDEO_SECONDS * video.fps:
             return
         if index % stride == 0:
-            yield frame
+            yield frame.image, frame.t
 
 
 def _read_video(path: Path, lens: Lens) -> Footage:

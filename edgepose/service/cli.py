@@ -1,48 +1,45 @@
 """The `edgepose` command line."""
 
 import argparse
-import logging
-import sys
-from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-import cv2
-
-from ..bundle import Bundle
 from ..command import Parser, run_command
-from ..drawing import annotate
-from ..errors import InputError
-from ..files import refuse_overwriting
-from ..lens import Lens
-from ..sinks.record import encode_record
-from ..sinks.video import VideoOut
-from ..sources.files import DEFAULT_FPS, open_file
-from ..tracking.tracker import Tracker
+from .config import Config
+from .doctor import CHECKS, doctor
 from .info import print_info
+from .options import add_flags, options_of
+from .remote import listen, recentre
+from .run import run
 
-_log = logging.getLogger(__name__)
+_REMOTE_FLAGS = ("mqtt", "mqtt_password_file", "mqtt_ca", "mqtt_certificate", "device", "serial", "serial_baud")
 
 
-def _run(flags: argparse.Namespace) -> None:
-    cv2.setNumThreads(1)
-    if not 0.1 <= flags.fps <= 1000:
-        raise InputError("--fps must be between 0.1 and 1000")
-    refuse_overwriting([flags.overlay, None if flags.jsonl == "-" else Path(flags.jsonl)], [flags.bundle, flags.source])
-    bundle, lens, source = Bundle.load(flags.bundle), Lens.from_flags(flags), open_file(flags.source, flags.fps)
-    with ExitStack() as stack:
-        overlay = flags.overlay and stack.enter_context(closing(VideoOut(flags.overlay, source.fps)))
-        tracker = None
-        for image, t in source:
-            if tracker is None:
-                camera, origin = lens.camera(image.shape[1], image.shape[0])
-                _log.info("%dx%d, focal length %.0f px (%s)", camera.width, camera.height, camera.focal_px, origin)
-                tracker = Tracker(bundle, camera, raw=flags.raw)
-                lines = sys.stdout if flags.jsonl == "-" else stack.enter_context(Path(flags.jsonl).open("w"))
-            pose = tracker.update(image, t)
-            print(encode_record(pose, frame_id="camera"), file=lines, flush=True)
-            if overlay:
-                overlay.write(annotate(image, tracker.camera, pose, tracker.landmarks()))
+def _run(flags: argparse.Namespace) -> int:
+    return run(Config.from_flags(flags), flags.config)
+
+
+def _info(flags: argparse.Namespace) -> None:
+    print_info(flags.bundle, flags.json)
+
+
+def _doctor(flags: argparse.Namespace) -> int:
+    return doctor(Config.from_flags(flags), flags.only)
+
+
+def _listen(flags: argparse.Namespace) -> None:
+    listen(Config.from_flags(flags), flags.config is not None, flags.count)
+
+
+def _recentre(flags: argparse.Namespace) -> int:
+    return recentre(Config.from_flags(flags), flags.config is not None, flags.reset)
+
+
+def _add_settings(parser: argparse.ArgumentParser, names: Iterable[str]) -> None:
+    parser.add_argument("--config", type=Path, metavar="FILE", help="TOML file with a key for each flag; flags win")
+    if "bundle" in names:
+        parser.add_argument("bundle", type=Path, nargs="?", help="made by edgepose-build")
+    add_flags(parser, Config, [name for name in names if name != "bundle"])
 
 
 def _parser() -> Parser:
@@ -50,20 +47,29 @@ def _parser() -> Parser:
     parser.add_version()
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    run = commands.add_parser("run", help="track a head and publish its pose")
-    run.add_argument("bundle", type=Path, help="made by edgepose-build")
-    run.add_argument("--source", type=Path, required=True, help="a video file or a folder of pictures")
-    run.add_argument("--fps", type=float, default=DEFAULT_FPS, help="frame rate of a folder of pictures (default 30)")
-    run.add_argument("--raw", action="store_true", help="turn the filter off")
-    run.add_argument("--jsonl", default="-", metavar="FILE", help="write JSON lines here (default: standard output)")
-    run.add_argument("--overlay", type=Path, metavar="FILE", help="write a video with axes, landmarks and state")
-    Lens.add_flags(run)
-    run.set_defaults(action=_run)
+    command = commands.add_parser("run", help="track a head and publish its pose")
+    _add_settings(command, options_of(Config))
+    command.set_defaults(action=_run)
 
-    info = commands.add_parser("info", help="check a bundle and describe it")
-    info.add_argument("bundle", type=Path)
-    info.add_argument("--json", action="store_true", help="print one JSON object")
-    info.set_defaults(action=lambda flags: print_info(flags.bundle, flags.json))
+    command = commands.add_parser("info", help="check a bundle and describe it")
+    command.add_argument("bundle", type=Path)
+    command.add_argument("--json", action="store_true", help="print one JSON object")
+    command.set_defaults(action=_info)
+
+    command = commands.add_parser("doctor", help="check the versions, bundle, camera, serial port and broker")
+    _add_settings(command, options_of(Config))
+    command.add_argument("--only", nargs="+", choices=CHECKS, default=CHECKS, help="run just these checks")
+    command.set_defaults(action=_doctor)
+
+    command = commands.add_parser("listen", help="print what devices publish, as JSON lines")
+    _add_settings(command, _REMOTE_FLAGS)
+    command.add_argument("--count", type=int, metavar="N", help="stop after N lines")
+    command.set_defaults(action=_listen)
+
+    command = commands.add_parser("recentre", help="make the present pose a device's zero")
+    _add_settings(command, _REMOTE_FLAGS)
+    command.add_argument("--reset", action="store_true", help="forget the recentre instead")
+    command.set_defaults(action=_recentre)
     return parser
 
 

@@ -3,21 +3,15 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from ..arrays import Image
 from ..errors import InputError
+from .frame import Frame
 
 PICTURE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 DEFAULT_FPS = 30.0
-
-
-class Frame(NamedTuple):
-    image: Image
-    t: float
 
 
 class VideoFile:

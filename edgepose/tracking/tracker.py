@@ -21,9 +21,15 @@ from .seeds import seeds
 FULL_FIT = 0.85  # confidence 1
 COARSE_PASSES = 3  # at most; they stop once the head stays put
 SEEDS = 4
-DARK_LUMA = 12
+DARK_LUMA = 20  # video-range black is 16
+LONGEST_GAP_S = 1.0  # after a longer one, whoever is in the same place may be someone else
 SAME_TRACK_S = 0.5  # a face found again this soon and this near is the same one
 SAME_TRACK_MM = 120
+
+
+def is_dark(frame: Image) -> bool:
+    sample = frame[::16, ::16]
+    return float(np.mean(sample > DARK_LUMA)) < 0.01
 
 
 class Tracker:
@@ -60,7 +66,7 @@ class Tracker:
             raise InputError(f"a frame's time must be a finite number of seconds, not {t}")
         self._frame += 1
         head, fit = self._head, 0.0
-        if self._tracking:
+        if self._tracking and abs(t - self._last_t) <= LONGEST_GAP_S:
             self._predictor.predict(t, head)
             fit = self._aligner.align(frame, head, COARSE_PASSES)
         if fit >= self._tuning.keep_fit:
@@ -69,7 +75,7 @@ class Tracker:
             fit = self._acquire(frame[..., 0] if frame.shape[2:] == (1,) else frame)
             self._tracking = fit >= self._tuning.acquire_fit
             if not self._tracking:
-                state: State = "dark" if np.percentile(frame[::16, ::16], 99) < DARK_LUMA else "searching"
+                state: State = "dark" if is_dark(frame) else "searching"
                 return Pose(self._frame, t, state, self._track, 0.0, compute_ms=1000 * (perf_counter() - start))
             self._begin(t)
         self._aligner.remember()

@@ -1,0 +1,130 @@
+"""Read a device's poses, and send it commands, over MQTT or a serial port."""
+
+import json
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Self
+
+from .errors import InputError
+from .links import frames
+from .links.broker import Broker, check_device, topic
+from .links.port import DEFAULT_BAUD, SerialLink
+
+Record = dict[str, Any]
+MAX_DELAY_S = 0.5
+_CLOCK_DRIFT = 0.001
+_MAX_SENDERS = 10_000
+
+
+class _Client:
+    """Keeps each sender's newest pose, and the last events, so that a slow reader never falls behind."""
+
+    def __init__(self) -> None:
+        self._poses: dict[str, Record] = {}
+        self._events: deque[Record] = deque(maxlen=1000)
+        self._quickest: dict[str, tuple[object, float, float, float]] = {}
+        self._changed = threading.Condition()
+
+    def get(self, timeout_s: float | None = None) -> Record | None:
+        """The next record, or None if none comes in time. Its `type` is "pose", "event" or "expression"."""
+        with self._changed:
+            if not self._changed.wait_for(lambda: self._events or self._poses, timeout_s):
+                return None
+            return self._events.popleft() if self._events else self._poses.pop(next(iter(self._poses)))
+
+    def __iter__(self) -> Iterator[Record]:
+        return iter(self.get, None)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        raise NotImplementedError
+
+    def _held_up(self, sender: str, run: object, t: float) -> bool:
+        """Whether a record took much longer to come than the quickest did. The two clocks need not agree."""
+        now = time.monotonic()
+        last_run, last_t, then, quickest_s = self._quickest.get(sender, (None, math.inf, now, 0))
+        if run != last_run or t < last_t:
+            quickest_s = math.inf
+        quickest_s = min(quickest_s + _CLOCK_DRIFT * (now - then), now - t)
+        if len(self._quickest) > _MAX_SENDERS:
+            self._quickest.clear()
+        self._quickest[sender] = run, t, now, quickest_s
+        return now - t - quickest_s > MAX_DELAY_S
+
+    def _deliver(self, sender: str, record: Record) -> None:
+        with self._changed:
+            if record["type"] == "event":
+                self._events.append(record)
+            elif len(self._poses) < _MAX_SENDERS:
+                self._poses[sender] = record
+            self._changed.notify()
+
+
+class MqttClient(_Client):
+    """The records of one device, or of all if `device` is None, each with its `device`. It reconnects by itself."""
+
+    def __init__(
+        self,
+        url: str,
+        device: str | None = None,
+        *,
+        password_file: Path | None = None,
+        ca: Path | None = None,
+        certificate: Path | None = None,
+    ) -> None:
+        from .links.mqtt import MqttLink
+
+        super().__init__()
+        self._device = device and check_device(device)
+        topics = [topic(self._device or "+", leaf) for leaf in ("pose", "event")]
+        self._link = MqttLink(Broker.from_url(url, password_file, ca, certificate), topics, self._received)
+        self._link.wait_for_first_try()
+
+    def _received(self, message: Any) -> None:
+        try:
+            _, device, kind = message.topic.split("/")
+            record = {**json.loads(message.payload), "type": kind, "device": device}
+            if kind == "pose" and "unix_time" in record and self._held_up(device, record["run"], float(record["t"])):
+                return
+        except (ValueError, TypeError, KeyError, OverflowError, RecursionError):  # someone else's, on our topic
+            return
+        self._deliver(device, record)
+
+    def send(self, command: str) -> bool:
+        """Send "recentre" or "reset". False if there is no connection."""
+        if not self._device:
+            raise InputError("name the device to send a command to")
+        return self._link.publish(topic(self._device, "command"), command)
+
+    def close(self) -> None:
+        self._link.close()
+
+
+class SerialClient(_Client):
+    """The frames on a serial port, binary or text. It reopens the port by itself."""
+
+    def __init__(self, port: str, baud: int = DEFAULT_BAUD) -> None:
+        super().__init__()
+        self._link = SerialLink(port, baud, self._received)
+        self._link.wait_for_first_try()
+
+    def _received(self, frame: Record) -> None:
+        kind = frame["type"]
+        if kind == "event" or (kind != "command" and not self._held_up(kind, None, frame["time_ms"] / 1000)):
+            self._deliver(kind, frame)
+
+    def send(self, command: str) -> bool:
+        """Send "recentre" or "reset". False if the port is not open."""
+        return self._link.write(frames.binary_frame(frames.COMMAND, (frames.COMMANDS.index(command),)))
+
+    def close(self) -> None:
+        self._link.close()

@@ -1,0 +1,1 @@
+"""Connections and wire formats that the outputs and the client share."""

@@ -1,0 +1,123 @@
+"""The settings of `edgepose run`. systemd/edgepose.toml shows each one with its default."""
+
+import argparse
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import InputError
+from ..lens import Lens, read_calibration
+from ..links.broker import Broker, check_device, default_device
+from ..links.port import DEFAULT_BAUD
+from ..sinks.opentrack import AXES
+from ..sources.choose import camera_opener
+from ..sources.frame import CameraSettings
+from ..sources.framing import Framing
+from .options import Option, checked_values, options_of, read_toml
+
+_LENS_KEYS = {"focal", "fov", "calibration"}
+_CAMERA = CameraSettings()
+
+
+def _names_a_file(source: str) -> bool:
+    return "://" not in source and camera_opener(source, _CAMERA) is None
+
+
+@dataclass(frozen=True)
+class Config:
+    bundle: Path | None = Option(Path, "made by edgepose-build").declare()
+    source: str | None = Option(
+        str, "picamera, a V4L2 device or its number, an rtsp:// URL, a video, or a folder", names_a_path=_names_a_file
+    ).declare()
+    size: tuple[int, int] = Option(int, "picture size to ask a camera for", ("WIDTH", "HEIGHT"), (32, 8192)).declare(
+        (_CAMERA.width, _CAMERA.height)
+    )
+    fps: float = Option(float, "frame rate of a camera or a folder", "N", (1, 1000)).declare(_CAMERA.fps)
+    realtime: bool = Option(bool, "play a file at its own pace, as if it were a camera").declare(False)
+    loop: bool = Option(bool, "repeat a file for ever").declare(False)
+    exposure_ms: float | None = Option(float, "fix the exposure time", "MS", (0.01, 1000)).declare()
+    gain: float | None = Option(float, "fix the gain", "N", (0, 1000)).declare()
+    exposure_stops: float | None = Option(float, "bias a Pi camera's auto exposure", "EV", (-8, 8)).declare()
+    focus_m: float = Option(float, "where a Camera Module 3 is focused", "M", (0.05, 100)).declare(_CAMERA.focus_m)
+
+    focal: float | None = Option(float, "focal length in pixels", "PX", (1, 1e6)).declare()
+    fov: float | None = Option(float, "horizontal field of view", "DEG", (1, 160)).declare()
+    calibration: Path | None = Option(Path, "calibration file of OpenCV or ROS", "FILE").declare()
+    rotate: int = Option(int, "turn the picture clockwise, to set it upright", choices=(0, 90, 180, 270)).declare(0)
+    mirror: bool = Option(bool, "flip the picture left to right, for a camera that mirrors").declare(False)
+    roi: tuple[int, int, int, int] | None = Option(
+        int, "look only at these pixels of the upright picture", ("LEFT", "TOP", "WIDTH", "HEIGHT"), (0, 100_000)
+    ).declare()
+    mount_deg: tuple[float, float, float] | None = Option(
+        float, "how the camera is turned: to its left, down, and clockwise", ("YAW", "PITCH", "ROLL"), (-180, 180)
+    ).declare()
+    mount_m: tuple[float, float, float] | None = Option(
+        float, "where the camera is: right, down and forward", ("X", "Y", "Z"), (-30, 30)
+    ).declare()
+    state_dir: Path | None = Option(Path, "where a recentre is kept", "DIR").declare()
+    raw: bool = Option(bool, "turn the filter off").declare(False)
+
+    jsonl: str | None = Option(
+        str, "write JSON lines; - is standard output, the default output", "FILE", names_a_path=lambda name: name != "-"
+    ).declare()
+    overlay: Path | None = Option(Path, "write a video with axes, landmarks and state", "FILE").declare()
+    mqtt: str | None = Option(str, "the broker: mqtt://[user@]host[:port], or mqtts://", "URL").declare()
+    mqtt_password_file: Path | None = Option(Path, "file that holds the broker's password", "FILE").declare()
+    mqtt_ca: Path | None = Option(Path, "CA certificate to trust instead of the system's", "FILE").declare()
+    mqtt_certificate: Path | None = Option(Path, "client certificate and its key, in one PEM file", "FILE").declare()
+    device: str | None = Option(str, "the device's name in topics", "NAME").declare()
+    home_assistant: bool = Option(bool, "announce the device to Home Assistant").declare(False)
+    serial: str | None = Option(str, "the serial port", "PORT", names_a_path=lambda name: True).declare()
+    serial_baud: int = Option(int, "its speed", "N", (300, 12_000_000)).declare(DEFAULT_BAUD)
+    serial_format: str = Option(str, "what is sent on it", choices=("binary", "text")).declare("binary")
+    opentrack: str | None = Option(str, "send to opentrack by UDP", "HOST[:PORT]").declare()
+    opentrack_invert: tuple[str, ...] = Option(str, "axes to invert", "AXIS", choices=AXES, many=True).declare(())
+
+    @classmethod
+    def from_flags(cls, flags: argparse.Namespace) -> "Config":
+        """The file that `--config` names, with the other flags laid over it."""
+        given = {name: value for name, value in vars(flags).items() if name in options_of(cls) and value is not None}
+        values = checked_values(read_toml(flags.config), cls, flags.config) if flags.config else {}
+        if _LENS_KEYS & set(given):
+            values = {name: value for name, value in values.items() if name not in _LENS_KEYS}
+        return cls(**values | checked_values(given, cls))
+
+    def __post_init__(self) -> None:
+        if sum(getattr(self, name) is not None for name in _LENS_KEYS) > 1:
+            raise InputError("give only one of focal, fov and calibration")
+        if self.roi and min(self.roi[2:]) < 32:
+            raise InputError("the region of interest is in pixels, and must be at least 32 wide and high")
+        if self.home_assistant and not self.mqtt:
+            raise InputError("Home Assistant is reached through a broker: give --mqtt too")
+        if self.device is not None:
+            check_device(self.device)
+
+    @property
+    def device_name(self) -> str:
+        return self.device or default_device()
+
+    @property
+    def jsonl_path(self) -> Path | None:
+        return None if self.jsonl is None or self.jsonl == "-" else Path(self.jsonl)
+
+    @property
+    def camera_settings(self) -> CameraSettings:
+        return CameraSettings(*self.size, self.fps, self.exposure_ms, self.gain, self.exposure_stops, self.focus_m)
+
+    @property
+    def framing(self) -> Framing:
+        return Framing(self.rotate, self.mirror, self.roi)
+
+    @property
+    def state_folder(self) -> Path:
+        if folder := self.state_dir or os.environ.get("STATE_DIRECTORY"):
+            return Path(folder)
+        return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "edgepose"
+
+    def lens(self) -> Lens:
+        return Lens(self.focal, self.fov, read_calibration(self.calibration) if self.calibration else None)
+
+    def broker(self) -> Broker | None:
+        if self.mqtt is None:
+            return None
+        return Broker.from_url(self.mqtt, self.mqtt_password_file, self.mqtt_ca, self.mqtt_certificate)

@@ -1,0 +1,45 @@
+"""The outputs that a configuration asks for, as one."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+
+from ..sinks.jsonl import JsonLines, LiveJsonLines
+from ..sinks.opentrack import Opentrack
+from ..sinks.record import Command, Message, Sink
+from ..sinks.serial import SerialSink
+from .config import Config
+from .health import Health
+
+
+class Outputs:
+    def __init__(self, config: Config, live: bool, fps: float, on_command: Callable[[Command], None]) -> None:
+        self._sinks: dict[str, Sink] = {}
+        self._health, self._mqtt = Health(), None
+        if config.opentrack:
+            self._sinks["opentrack"] = Opentrack(config.opentrack, config.opentrack_invert)
+        if broker := config.broker():
+            from ..sinks.mqtt import MqttSink  # paho is slow to import
+
+            self._sinks["mqtt"] = self._mqtt = MqttSink(broker, config.device_name, config.home_assistant, on_command)
+            if not live:  # a short file would be over before the connection was made
+                self._mqtt.link.wait_for_first_try()
+        if config.serial:
+            serial = SerialSink(config.serial, config.serial_baud, config.serial_format == "text", fps, on_command)
+            self._sinks["serial"] = serial
+            if not live:
+                serial.link.wait_for_first_try()
+        if config.jsonl or not self._sinks:
+            path = config.jsonl_path
+            self._sinks["jsonl"] = LiveJsonLines(path, only_output=not self._sinks) if live else JsonLines(path)
+
+    def send(self, message: Message, frames_dropped: int) -> None:
+        for sink in self._sinks.values():
+            sink.send(message)
+        if self._mqtt and self._health.count(message):
+            dropped = {"camera": frames_dropped} | {name: sink.dropped for name, sink in self._sinks.items()}
+            self._mqtt.send_health(self._health.report(message, dropped))
+
+    def close(self) -> None:
+        with ExitStack() as stack:
+            for sink in self._sinks.values():
+                stack.callback(sink.close)

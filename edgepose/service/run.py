@@ -1,0 +1,88 @@
+"""`edgepose run`: put the source, the tracker and the outputs together, and turn the frame loop."""
+
+import hashlib
+import secrets
+import signal
+from collections.abc import Iterable
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import cv2
+
+from ..errors import InputError
+from ..files import refuse_overwriting
+from ..reference import Reference
+from ..sinks.overlay import Overlay
+from ..sinks.record import Message
+from ..sources.choose import camera_opener, public_name
+from ..sources.files import open_file
+from ..sources.frame import Frame
+from ..sources.live import LiveSource
+from ..sources.playback import Playback, looped
+from ..workers import Mailbox
+from .centring import Centring
+from .config import Config
+from .outputs import Outputs
+from .session import Session
+from .systemd import Notifier
+
+
+def _open_source(config: Config, source: str, stack: ExitStack) -> tuple[Iterable[Frame | None], float]:
+    opener, fps = camera_opener(source, config.camera_settings), config.fps
+    if opener is None:
+        file = open_file(Path(source), config.fps)
+        fps = file.fps
+        if not config.realtime:
+            return looped(Path(source), config.fps, forever=True) if config.loop else file, fps
+        next(iter(file))  # a file that cannot be decoded is a mistake, not a camera to wait for
+
+    def play() -> Playback:
+        return Playback(Path(source), config.fps, config.loop)
+
+    return stack.enter_context(closing(LiveSource(f"camera {public_name(source)}", opener or play, fps))), fps
+
+
+def _centring(config: Config, source: str, live: bool) -> Centring:
+    mount = Reference()
+    if config.mount_deg or config.mount_m:
+        mount = Reference.mounted(config.mount_deg or (0, 0, 0), config.mount_m or (0, 0, 0))
+    setup = {"rotate": config.rotate, "mirror": config.mirror, "mount": [config.mount_deg, config.mount_m]}
+    # One file for each camera. A file source has none, so that it gives the same poses on every run.
+    name = f"recentre-{hashlib.sha256(public_name(source).encode(errors='replace')).hexdigest()[:12]}.json"
+    return Centring(mount, config.state_folder / name if live else None, setup)
+
+
+def run(config: Config, config_file: Path | None = None) -> int:
+    if config.bundle is None or config.source is None:
+        raise InputError("give a bundle and --source, on the command line or in the --config file")
+    inputs = [config.bundle, Path(config.source), config.calibration, config.mqtt_password_file, config_file]
+    refuse_overwriting([config.overlay, config.jsonl_path], inputs)
+    cv2.setNumThreads(1)
+    stop_signals: list[int] = []
+    with ExitStack() as stack:
+        session = Session(config, config.bundle)
+        frames, fps = _open_source(config, config.source, stack)
+        live = isinstance(frames, LiveSource)
+        centring = stack.enter_context(closing(_centring(config, config.source, live)))
+        overlay = config.overlay and stack.enter_context(closing(Overlay(config.overlay, fps, live)))
+        outputs = stack.enter_context(closing(Outputs(config, live, fps, centring.request)))
+        reloader: Mailbox[None] = stack.enter_context(closing(Mailbox("reloading", lambda _: session.reload())))
+        notifier, run_id = stack.enter_context(closing(Notifier())), secrets.token_hex(6)
+        signal.signal(signal.SIGHUP, lambda *_: reloader.put(None))
+        signal.signal(signal.SIGUSR1, lambda *_: centring.request("recentre"))
+        signal.signal(signal.SIGUSR2, lambda *_: centring.request("reset"))
+        if live:
+            signal.signal(signal.SIGTERM, lambda number, _: stop_signals.append(number))
+        notifier.send("READY=1")
+
+        for frame in frames:
+            pose = session.pose(frame)
+            events = centring.obey(pose)
+            message = Message(centring.reference.apply(pose), centring.reference.frame_id, run_id, live, events)
+            outputs.send(message, frames.dropped if isinstance(frames, LiveSource) else 0)
+            if overlay and frame and session.tracker:
+                overlay.add(session.picture(frame, in_colour=True), session.tracker, pose)
+            notifier.turn(pose.state)
+            if stop_signals:
+                break
+    return 0

@@ -1,0 +1,62 @@
+"""opentrack's "UDP over network" input."""
+
+import socket
+import struct
+from urllib.parse import urlsplit
+
+from ..errors import InputError
+from ..workers import Reconnecting
+from .record import Message
+
+AXES = ("x", "y", "z", "yaw", "pitch", "roll")
+DEFAULT_PORT = 4242
+_PACKET = struct.Struct("<6d")
+_RESOLVE_EVERY_S = 30
+
+
+class Opentrack:
+    def __init__(self, address: str, inverted: tuple[str, ...]) -> None:
+        try:
+            parts = urlsplit(f"//{address}")
+            self._host, self._port = parts.hostname, parts.port or DEFAULT_PORT
+            if not self._host or parts.path:
+                raise ValueError
+        except ValueError:
+            raise InputError(f"the opentrack address {address!r} is not HOST or HOST:PORT") from None
+        # Centimetres and degrees. opentrack has y up and pitch up; x and yaw grow to the person's right.
+        scales = (-100, -100, 100, -1, -1, 1)
+        self._scales = [-scale if axis in inverted else scale for axis, scale in zip(AXES, scales, strict=True)]
+        self._socket: socket.socket | None = None
+        self.dropped = 0
+        self._worker = Reconnecting(
+            f"opentrack at {address}", self._resolve, lambda: 1 if self._worker.trouble.fault else 0
+        )
+        self._worker.start()
+
+    def _resolve(self) -> None:
+        """Off the frame loop, and again now and then: a name may be slow, unknown at boot, or move."""
+        found = socket.getaddrinfo(self._host, self._port, type=socket.SOCK_DGRAM)
+        family, kind, _, _, target = min(found, key=lambda each: each[0] != socket.AF_INET)
+        with socket.socket(family, kind) as link:
+            link.setblocking(False)
+            link.connect(target)
+            self._socket = link
+            self._worker.trouble.clear()
+            self._worker.closing.wait(_RESOLVE_EVERY_S)
+
+    def send(self, message: Message) -> None:
+        pose = message.pose
+        if pose.position_m is None:  # the protocol cannot say "lost"
+            return
+        values = (*pose.position_m, pose.yaw_deg, pose.pitch_deg, pose.roll_deg)
+        try:
+            if self._socket is None:
+                raise BlockingIOError
+            self._socket.send(
+                _PACKET.pack(*(scale * (value or 0) for scale, value in zip(self._scales, values, strict=True)))
+            )
+        except OSError:
+            self.dropped += 1
+
+    def close(self) -> None:
+        self._worker.close()
