@@ -1,4 +1,4 @@
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import cv2
 import numpy as np
@@ -8,7 +8,7 @@ from edgepose import Bundle, InputError
 from edgepose.build.networks import load_networks
 from edgepose.sinks.video import VideoOut
 from tests.support import require, succeeds
-from tools import synthetic
+from tools import rig, synthetic
 
 
 @pytest.fixture(scope="session")
@@ -51,3 +51,45 @@ def clip_file(puppet, tmp_path_factory):
         for index in range(30):
             video.write(puppet.render(yaw_deg=25 * np.sin(2 * np.pi * index / 30)))
     return path
+
+
+@pytest.fixture
+def keep():
+    """Closes what it is given when the test ends."""
+    with ExitStack() as stack:
+        yield lambda thing: stack.enter_context(closing(thing))
+
+
+@pytest.fixture
+def start_broker(keep, tmp_path):
+    require(rig.MOSQUITTO, "mosquitto")
+    return lambda *settings: keep(rig.Mosquitto(tmp_path, *settings))
+
+
+@pytest.fixture
+def broker(start_broker):
+    return start_broker()
+
+
+@pytest.fixture
+def line(keep, tmp_path):
+    return keep(rig.SerialLine(tmp_path / "tty"))
+
+
+@pytest.fixture(scope="session")
+def turned_file(puppet, tmp_path_factory):
+    """A still head at yaw 20, pitch -10 and roll 5."""
+    path = tmp_path_factory.mktemp("turned") / "turned.png"
+    cv2.imwrite(str(path), puppet.render(20, -10, 5, (0.05, 0.02, 0.65))[..., 1])
+    return path
+
+
+@pytest.fixture
+def serve(keep, tmp_path, bundle_file, turned_file):
+    """Starts the real command on a live source."""
+
+    def start(*flags, bundle=bundle_file, source=turned_file, **environment):
+        arguments = bundle, "--source", source, "--realtime", "--loop", "--focal", 600, "--device", "door", *flags
+        return keep(rig.Service(tmp_path, *arguments, **environment))
+
+    return start

@@ -3,12 +3,13 @@
 import json
 import os
 import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
+
+from tools.rig import program
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -23,10 +24,6 @@ def require(available, what):
 def shared(name):
     require((SHARED / name).exists(), f"the reference data ../shared/{name}")
     return SHARED / name
-
-
-def program(name):
-    return str(Path(sys.executable).with_name(name))
 
 
 def command(name, *arguments, **options):

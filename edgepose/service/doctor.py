@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import signal
 import subprocess
 import sys
@@ -87,7 +88,7 @@ def _serial(config: Config) -> str | None:
     except OSError as error:
         raise InputError(f"{config.serial}: {error}") from None
     names = {Path(config.serial).name, Path(config.serial).resolve().name}
-    if any(f"console={name}" in Path("/proc/cmdline").read_text() for name in names):
+    if names & set(re.findall(r"console=(\w+)", Path("/proc/cmdline").read_text())):
         raise InputError(f"{config.serial} is also the login console: sudo raspi-config nonint do_serial_cons 1")
     return f"{config.serial} at {config.serial_baud} baud"
 

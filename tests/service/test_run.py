@@ -7,7 +7,8 @@ import pytest
 
 from edgepose import Pose
 from edgepose.sources.files import VideoFile
-from tests.support import program, records, refusal, succeeds
+from tests.support import records, refusal, succeeds
+from tools.rig import program
 
 
 def run(bundle_file, source, *flags):

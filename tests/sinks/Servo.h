@@ -1,0 +1,26 @@
+// As much of an Arduino as the sketch uses. Standard input arrives on Serial at a byte a millisecond.
+#include <algorithm>
+#include <cstdint>
+#include <cstdio>
+
+enum { LOW, HIGH, INPUT_PULLUP };
+static uint32_t clockMs;
+static int waiting = EOF;
+
+inline uint32_t millis() { return clockMs; }
+inline void pinMode(int, int) {}
+inline int digitalRead(int) { return HIGH; }
+inline float constrain(float value, float low, float high) { return std::min(std::max(value, low), high); }
+
+struct Servo {
+  int angle = 90;
+  void attach(int) {}
+  void write(int value) { angle = value; }
+};
+
+static struct {
+  void begin(long) {}
+  bool available() { return waiting != EOF; }
+  int read() { int byte = waiting; waiting = EOF; return byte; }
+  void write(const uint8_t *, int) {}
+} Serial;

@@ -1,0 +1,23 @@
+/* Prints each frame on standard input as a row of numbers, and the two commands on standard error. */
+#include <stdio.h>
+
+#include "edgepose.h"
+
+int main(void) {
+    edgepose_decoder decoder = {0};
+    edgepose_frame f;
+    for (int byte; (byte = getchar()) != EOF;) {
+        int type = edgepose_feed(&decoder, (uint8_t)byte, &f);
+        if (type == EDGEPOSE_NONE) continue;
+        printf("%d %d %lu", type, f.sequence, (unsigned long)f.time_ms);
+        if (type == EDGEPOSE_POSE)
+            printf(" %d %d %d %d %d %d %d %d %d", f.state, f.track, f.confidence, f.yaw_centideg, f.pitch_centideg,
+                   f.roll_centideg, f.x_mm, f.y_mm, f.z_mm);
+        for (int i = 0; type == EDGEPOSE_EXPRESSION && i < 6; i++) printf(" %d", f.expression[i]);
+        if (type == EDGEPOSE_EVENT) printf(" %d %d %d", f.event, f.track, f.duration_ds);
+        puts("");
+    }
+    fwrite(EDGEPOSE_RECENTRE_COMMAND, 1, EDGEPOSE_COMMAND_BYTES, stderr);
+    fwrite(EDGEPOSE_RESET_COMMAND, 1, EDGEPOSE_COMMAND_BYTES, stderr);
+    return 0;
+}
