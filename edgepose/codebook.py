@@ -1,6 +1,8 @@
 """What the tracker knows of one face: its landmarks, and how each looks from every side."""
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,10 +10,11 @@ from numpy.typing import NDArray
 
 from .arrays import Floats
 from .errors import InputError
-from .kernels.imaging import ATOM_COUNT, LANDMARK_COUNT, NEGATIVE_COUNT, PATCH_SIDE
+from .face.classifier import FEATURES
+from .kernels.imaging import ATOM_COUNT, LANDMARK_COUNT, NEGATIVE_COUNT, PATCH_SIDE, PROBE_GRID
 from .pose import Expression
 
-ATOM_SCALE = 200  # a unit-length patch is stored as int8 times this; the kernels divide by it
+THUMBNAIL_MM = 115.0  # the side of the whole-face pictures, which stop short of the hair and the room
 MAX_VIEWS_A_SIDE = 37
 
 
@@ -23,9 +26,13 @@ class Codebook:
     step_deg: float
     points_mm: Floats
     units_mm: Floats
-    doubt_mm: Floats
+    rays: Floats
+    depth_covariance_mm2: Floats
     pivot_mm: Floats
     key_points_mm: Floats
+    jaw_probes: Floats
+    face_views_deg: Floats
+    faces: NDArray[np.int8]
     visibility: NDArray[np.uint8]
     atoms: NDArray[np.int8]
     negatives: NDArray[np.int8]
@@ -37,12 +44,17 @@ class Codebook:
             raise InputError(f"its grid of {views} views is outside 2 to {MAX_VIEWS_A_SIDE} a side")
         if not (0.5 <= self.mm_per_px <= 10 and 1 <= self.step_deg <= 90):
             raise InputError("its scale or view step is out of range")
+        face_count = min(max(self.face_views_deg.size // 2, 1), MAX_VIEWS_A_SIDE**2)
         layout: dict[str, tuple[Any, tuple[int, ...]]] = {
             "points_mm": (np.float32, (LANDMARK_COUNT, 3)),
             "units_mm": (np.float32, (len(Expression._fields), LANDMARK_COUNT, 3)),
-            "doubt_mm": (np.float32, (LANDMARK_COUNT, 3)),
+            "rays": (np.float32, (LANDMARK_COUNT, 3)),
+            "depth_covariance_mm2": (np.float32, (LANDMARK_COUNT, LANDMARK_COUNT)),
             "pivot_mm": (np.float32, (3,)),
             "key_points_mm": (np.float32, (6, 3)),
+            "jaw_probes": (np.float32, (7, math.prod(PROBE_GRID))),
+            "face_views_deg": (np.float32, (face_count, 2)),
+            "faces": (np.int8, (face_count, FEATURES)),
             "visibility": (np.uint8, (*views, LANDMARK_COUNT)),
             "atoms": (np.int8, (2, *views, LANDMARK_COUNT, PATCH_SIDE**2)),
             "negatives": (np.int8, (LANDMARK_COUNT, NEGATIVE_COUNT, PATCH_SIDE**2)),
@@ -52,10 +64,14 @@ class Codebook:
             array = getattr(self, name)
             if array.dtype != dtype or array.shape != shape or not array.flags.c_contiguous:
                 raise InputError(f"its {name} is {array.dtype} {array.shape}, not packed {np.dtype(dtype)} {shape}")
-            if array.dtype.kind == "f" and not (np.abs(array) <= (500 if name.endswith("_mm") else 1.01)).all():
+            if array.dtype.kind == "f" and not (np.abs(array) <= (1.01 if name in ("rays", "factors") else 500)).all():
                 raise InputError(f"its {name} holds values out of range")
             array.flags.writeable = False
+        covariance = self.depth_covariance_mm2
+        if not np.array_equal(covariance, covariance.T) or np.linalg.eigvalsh(covariance)[0] < 1e-3:
+            raise InputError("its depth_covariance_mm2 is not a covariance")
 
+    @cached_property
     def square_factors(self) -> NDArray[np.float32]:
         """The symmetric matrices whose upper triangles `factors` holds."""
         rows, columns = np.triu_indices(ATOM_COUNT)

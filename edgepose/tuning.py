@@ -6,40 +6,57 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Tuning:
     # The L1 solve.
-    l1_iterations: int = 8
+    l1_iterations: int = 4
     l1_threshold: float = 0.05
     occlusion_error: float = 0.1  # a pixel with this error term counts half
     negative_weight: float = 1.0  # how far the negative atoms' share discounts a landmark
 
-    # How much of a landmark's look in the last frames is added to its atoms.
-    recent_to_find: float = 1.0  # when choosing among the peaks of its cost map
-    recent_to_locate: float = 0.25  # when placing the peak; more of it would let the pose drift
-    recent_memory: float = 0.6  # kept from one frame to the next
+    # What is added to a landmark's enrolled atoms, which have a share of 1.
+    recent_share: float = 1.0  # its look in the last frames, when choosing among the peaks of its cost map
+    learned_share: float = 1.0  # its atoms for the present light, when placing the peak
 
     # How far a match is trusted.
     match_precision: float = 10.0
-    match_floor_px: float = 0.2
-    doubt_scale: float = 1.0
+    match_floor_px: float = 0.3
+    doubt_floor_mm: float = 1.0
     outlier_sigmas: float = 3.0
+    jaw_likeness: float = 0.3  # below this the jaw's scan is ignored
 
     # The simplex: evaluations for the pose. The expression gets a third as many.
     coarse_evaluations: int = 100
     fine_evaluations: int = 80
 
-    # Standard deviations around the prediction, and around a neutral face.
+    # A prediction this good skips the coarse passes; a fine pass that moves further than this is repeated.
+    shortcut_px: float = 0.5
+    rematch_px: float = 0.3
+
+    # The motion model, and standard deviations around its prediction and around a neutral face.
+    momentum: float = 0.7  # share of the last velocity that is kept
     turn_prior_rad: float = 0.15
     distance_prior: float = 0.05  # share of the distance
-    coarse_expression_prior_mm: float = 1.0
     expression_prior_mm: float = 0.6
     expression_slack: float = 1.0  # grows by this times the present value
 
-    # Fit is the mean correlation of the visible landmarks with their reconstructions.
+    # Fit is the mean correlation of the visible landmarks with their enrolled atoms.
     keep_fit: float = 0.28
-    acquire_fit: float = 0.42
+    # Merit is fit with an allowance for the view.
+    acquire_merit: float = 0.44
+    stranger_merit: float = 0.58  # about one stranger in twenty reaches this
+    sure_merit: float = 0.68
+    return_share: float = 0.84  # of their usual merit, which someone must show to be taken back
+
+    # Starting poses for each detected face: from the whole-face classifier, and from the detector's six points.
+    classified_seeds: int = 2
+    key_point_seeds: int = 2
+
+    # Learning while tracking.
+    learn_fit: float = 0.45
+    learn_rate: float = 0.1
+    learn_shape_every_s: float = 0.09
 
     # The filter's cutoff at rest, and the speeds that double it.
-    rest_cutoff_hz: float = 0.7
-    brisk_deg_s: float = 3.5
+    rest_cutoff_hz: float = 0.5
+    brisk_deg_s: float = 4.0
     brisk_mm_s: float = 12.0
 
 

@@ -10,13 +10,14 @@ from ..bundle import Bundle, Person
 from ..command import Parser, run_command
 from ..errors import InputError
 from ..face.enrol import enrol
-from ..face.model import DEFAULT_PUPIL_DISTANCE_MM, face_model
+from ..face.model import DEFAULT_PUPIL_DISTANCE_MM
 from ..files import refuse_overwriting
 from ..lens import Lens, read_calibration
 from .faces import FaceFinder, best_face
 from .networks import load_networks
-from .pictures import read_footage
+from .pictures import Footage, read_footage
 from .report import check_report_name, write_report
+from .turn import Enrolment, recover
 
 _log = logging.getLogger(__name__)
 
@@ -38,26 +39,40 @@ def _check(flags: argparse.Namespace) -> None:
         raise InputError("--pupil-distance is in millimetres, from 40 to 80")
 
 
+def _report_coverage(recovered: Enrolment, inputs: list[Footage]) -> None:
+    if sum(len(footage.pictures) for footage in inputs) == 1:
+        return
+    yaws, pitches = recovered.coverage_deg.values()
+    _log.info("%d views cover yaw %+d to %+d and pitch %+d to %+d degrees", len(recovered.shots), *yaws, *pitches)
+    if min(-yaws[0], yaws[1]) < 25:
+        _log.info("for the best accuracy, turn the head at least 30 degrees to each side")
+
+
 def _build(flags: argparse.Namespace) -> None:
     _check(flags)
     lens = Lens(flags.focal, flags.fov, flags.calibration and read_calibration(flags.calibration))
     inputs = [read_footage(path, lens) for path in flags.inputs]
     networks = load_networks(flags.models)
-    face, footage = best_face(FaceFinder(networks, flags.pupil_distance), inputs, flags.face)
+    finder = FaceFinder(networks, flags.pupil_distance)
+    face, footage = best_face(finder, inputs, flags.face)
     _log.info("found a face in %s, %.0f pixels wide, turned %.0f degrees", footage.path, face.width_px, face.turn_deg)
     _log.info("focal length %.0f px (%s)", footage.focal_px, footage.lens_origin)
+    recovered = recover(face, inputs, finder, flags.pupil_distance)
+    model, shots, _ = recovered
+    _report_coverage(recovered, inputs)
     _log.info("synthesizing views and building codebooks")
-    model = face_model(face.face_mm)
-    codebook = enrol(model, face.shot, _show_progress)
+    codebook = enrol(*recovered, _show_progress)
     enrolment = {
         "face_width_px": round(face.width_px),
         "focal_px": round(footage.focal_px, 1),
         "pupil_distance_mm": flags.pupil_distance,
+        "pictures": len(shots),
+        **recovered.coverage_deg,
     }
     Bundle((Person(codebook, enrolment),), networks).save(flags.output)
     _log.info("wrote %s (%.1f MB)", flags.output, flags.output.stat().st_size / 1e6)
     if flags.report:
-        write_report(flags.report, model, face.shot, codebook)
+        write_report(flags.report, model, shots[0], codebook)
         _log.info("wrote %s", flags.report)
 
 

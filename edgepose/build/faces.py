@@ -8,7 +8,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Image
 from ..bundle import Networks
 from ..errors import InputError
 from ..face import points
@@ -86,6 +86,10 @@ class FaceFinder:
                 if not any(detection.overlaps(other.detection) for other in faces):
                     faces.append(Face(Shot(image, camera, placement), face_mm, detection))
         return faces
+
+    def detections(self, image: Image) -> list[Detection]:
+        where = tiles(image.shape[1], image.shape[0], max(image.shape[:2]) / 4)
+        return distinct([found for tile in where for found in self._detector.detect(image, tile, 0.4)])
 
     def everyone(self, picture: Picture) -> list[Face]:
         """From left to right."""

@@ -7,8 +7,7 @@ from . import points
 
 JAW_RAD = 0.2  # about 20 mm between the front teeth
 STRETCH_MM, CORNER_MM, UPPER_LIP_MM, BROW_MM = 7.0, 7.0, 5.0, 7.0
-# The dark of an eye sinks about half as far as its lid does.
-LID_MM = 4.5
+LID_MM = 9.0
 
 
 def _step(value: Floats) -> Floats:

@@ -42,9 +42,10 @@ class Detection(NamedTuple):
 
 def tiles(width: int, height: int, smallest_px: float) -> list[Tile]:
     """The whole picture, then ever smaller overlapping tiles: the network misses faces under a sixth of its input."""
-    side = float(max(width, height))
-    found = [Tile.around(np.array([width, height]) / 2, side)]
-    while (side := side / 1.8) >= smallest_px:
+    longest = max(width, height)
+    found = [Tile.around(np.array([width, height]) / 2, longest)]
+    levels = max(math.ceil(math.log(longest / smallest_px, 2.1)), 0)
+    for side in np.geomspace(longest, smallest_px, levels + 1)[1:]:
         counts = [max(math.ceil((extent - side) / (0.7 * side)), 0) + 1 for extent in (width, height)]
         xs, ys = (
             np.linspace(side / 2, extent - side / 2, count) if count > 1 else [extent / 2]

@@ -10,12 +10,12 @@ from ..arrays import Floats, Image
 from ..camera import Camera
 from ..geometry import look_along, unit
 from . import points
+from .crop import aimed_crop
 from .detector import Detection
 from .network import Network
 
 SIDE_PX = 192
 _CROP_PER_FACE = 1.5
-_MIDDLE_PX = (SIDE_PX - 1) / 2
 
 
 class FacePoints(NamedTuple):
@@ -24,24 +24,26 @@ class FacePoints(NamedTuple):
 
 
 def _crop(picture: Image, camera: Camera, camera_from_crop: Floats, focal_px: float) -> Image:
-    """What a camera turned to the face would see: off to the side of a wide lens, a plain crop is stretched."""
-    shrink = camera.focal_px / focal_px
-    oversample = min(max(round(shrink), 1), 4)
-    side = SIDE_PX * oversample
-    middle = (side - 1) / 2
-    crop_matrix = np.array([[focal_px * oversample, 0, middle], [0, focal_px * oversample, middle], [0, 0, 1]])
-    xs, ys = cv2.initUndistortRectifyMap(
-        camera.matrix, np.array(camera.distortion), camera_from_crop.T, crop_matrix, (side, side), cv2.CV_32FC1
-    )
-    crop = cv2.remap(picture, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    crop = cv2.resize(crop, (SIDE_PX, SIDE_PX), interpolation=cv2.INTER_AREA)
+    crop = aimed_crop(picture, camera, camera_from_crop, focal_px, SIDE_PX)
     face_luma = float(crop[SIDE_PX // 3 : -SIDE_PX // 3, SIDE_PX // 3 : -SIDE_PX // 3].mean())
     return cv2.convertScaleAbs(crop, alpha=min(max(70 / (face_luma + 1), 1), 4))
+
+
+def _with_mirrored(flat: Floats, mirrored: Floats) -> Floats:
+    """Average the depths with those found in the mirror image, which cancels the network's lean to one side."""
+    mirrored = mirrored * (-1, 1, 1)
+    nearest = np.argmin((mirrored[:, :2] ** 2).sum(axis=1) - 2 * flat[:, :2] @ mirrored[:, :2].T + 0.1 * (mirrored[:, 2] - flat[:, 2:]) ** 2, axis=1)
+    return np.column_stack([flat[:, :2], (flat[:, 2] + mirrored[nearest, 2]) / 2])
 
 
 class Landmarker:
     def __init__(self, model: bytes) -> None:
         self._network = Network(model, SIDE_PX, low=0)
+
+    def _points(self, crop: Image) -> tuple[Floats, float]:
+        """Pixels from the crop's middle, with depth in the same unit, and the presence."""
+        raw, logit = self._network(crop)
+        return raw.reshape(-1, 3) - (SIDE_PX / 2, SIDE_PX / 2, 0), 0.5 + 0.5 * math.tanh(logit.item() / 2)
 
     def locate(self, picture: Image, camera: Camera, detection: Detection, recrops: int = 2) -> FacePoints:
         """Run on a crop around the detection, then on `recrops` crops around the last result, and average those."""
@@ -51,11 +53,13 @@ class Landmarker:
         for _ in range(recrops + 1):
             camera_from_crop = look_along(centre, np.cross(centre, across))
             focal_px = SIDE_PX / (_CROP_PER_FACE * size)
-            raw, logit = self._network(_crop(picture, camera, camera_from_crop, focal_px))
-            # The network puts pixel centres at halves, and gives depth in pixels.
-            flat = (raw.reshape(-1, 3) - (_MIDDLE_PX + 0.5, _MIDDLE_PX + 0.5, 0)) / focal_px
+            crop = _crop(picture, camera, camera_from_crop, focal_px)
+            flat, presence = self._points(crop)
+            if results:
+                flat = _with_mirrored(flat, self._points(crop[:, ::-1])[0])
+            flat /= focal_px
             rays = np.column_stack([flat[:, :2], np.ones(len(flat))]) @ camera_from_crop.T
-            results.append(FacePoints(0.5 + 0.5 * math.tanh(logit.item() / 2), rays * (1 + flat[:, 2:])))
+            results.append(FacePoints(presence, rays * (1 + flat[:, 2:])))
             if results[-1].presence < 0.1:
                 return results[-1]
             low, high = flat[:, :2].min(axis=0), flat[:, :2].max(axis=0)

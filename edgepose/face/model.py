@@ -25,6 +25,7 @@ class FaceModel:
     trust: Floats  # 1 where a vertex was measured, less where the surface is a guess
     key_points_mm: Floats  # what the detector's six points mark
     anchors_mm: Floats  # places that need a landmark for the animation units to be seen
+    inner_lips_mm: Floats  # (upper and lower, points from right to left, 3)
 
     @property
     def normals(self) -> Floats:
@@ -94,4 +95,5 @@ def face_model(face_mm: Floats) -> FaceModel:
             [_pupils(face_mm), face_mm[points.NOSE_TIP], face_mm[points.INNER_LIPS].mean(axis=0), face_mm[points.EARS]]
         ),
         anchors_mm=np.vstack([eyes_mm, face_mm[lips_and_brows]]),
+        inner_lips_mm=face_mm[np.array([points.INNER_UPPER_LIP, points.INNER_LOWER_LIP])],
     )

@@ -1,5 +1,6 @@
 """Indices into the landmark network's 468 points. Right and left are the person's own."""
 
+COUNT = 468
 RIGHT_EYE_CORNERS, LEFT_EYE_CORNERS = [33, 133], [263, 362]  # outer, inner
 UPPER_LIDS, LOWER_LIDS = [159, 386], [145, 374]
 BROWS = [105, 334, 107, 336]  # middles, then inner ends

@@ -16,6 +16,11 @@ cdef class Head:
     def assign(self, Head other not None):
         self.state = other.state
 
+    def copy(self):
+        cdef Head other = Head.__new__(Head)
+        other.state = self.state
+        return other
+
     def match_sign(self, Head other not None):
         """Of the two quaternions of this rotation take the one nearer to `other`'s, so that a stream never flips."""
         cdef double* q = self.state.quaternion

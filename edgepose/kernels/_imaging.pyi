@@ -1,6 +1,8 @@
 from ..arrays import Floats, Integers
 
 PATCH_SIDE: int
+PROBE_GRID: tuple[int, int]
+STORED_ATOM_SCALE: int
 LARGEST_SIDE: int
 LANDMARK_COUNT: int
 ATOM_COUNT: int

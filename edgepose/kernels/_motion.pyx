@@ -5,7 +5,6 @@ from libc.math cimport M_PI
 from ._head cimport UNITS, Head, HeadState
 from .rotation cimport turn, turn_between
 
-cdef double MOMENTUM = 0.7  # share of the last velocity that the prediction keeps
 cdef double LONGEST_STEP_S = 0.25  # over a longer gap a velocity says nothing
 
 
@@ -16,6 +15,10 @@ cdef class Predictor:
     cdef double last_t
     cdef double step_s  # over which the velocity was measured
     cdef double[3] turn_rad, shift_mm
+    cdef double momentum
+
+    def __init__(self, tuning):
+        self.momentum = tuning.momentum
 
     def restart(self, Head head not None, double t):
         self.last, self.last_t, self.step_s = head.state, t, 0
@@ -33,7 +36,7 @@ cdef class Predictor:
         cdef Py_ssize_t i
         out.state = self.last
         if 0 < self.step_s < LONGEST_STEP_S and 0 < t - self.last_t < LONGEST_STEP_S:
-            share = MOMENTUM * min((t - self.last_t) / self.step_s, 2.0)
+            share = self.momentum * min((t - self.last_t) / self.step_s, 2.0)
             for i in range(3):
                 rotvec[i] = share * self.turn_rad[i]
                 out.state.position_mm[i] += share * self.shift_mm[i]

@@ -1,7 +1,9 @@
 # The coarse pass: a cost map around every landmark, and a simplex that only looks the maps up.
 
-from .layout cimport LANDMARKS, PARAMETERS, Layout, Model, expected_patch
+from .atoms cimport expected_patch
+from .layout cimport PARAMETERS, Layout
 from .maps cimport MAP, correlate
+from .model cimport LANDMARKS, Model
 from .picture cimport PATCH, PIXELS, Picture, holds_patch
 from .search cimport ROWS, Search, coordinate, found_change, prior_energy, search_half, set_priors, values_at, whiten
 from .vectors cimport clamp, positive

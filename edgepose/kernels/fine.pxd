@@ -1,7 +1,8 @@
 # The fine pass: match every visible landmark, then find the parameters that agree with most of the matches.
 
-from .layout cimport LANDMARKS, PARAMETERS, Layout, Model
+from .layout cimport PARAMETERS, Layout, motion_of
 from .match cimport MATCH_MARGIN, Match, match
+from .model cimport LANDMARKS, Model
 from .picture cimport PIXELS, Picture, holds_patch, sample_patch
 from .search cimport ROWS, Search, coordinate, found_change, prior_energy, search_half, set_priors, values_at, whiten
 from .vectors cimport dot, positive, sqrtf
@@ -10,11 +11,12 @@ from .vectors cimport dot, positive, sqrtf
 cdef struct Matches:
     Match[LANDMARKS] landmarks
     bint[LANDMARKS] sought
-    float[LANDMARKS][PIXELS] seen  # the patch where the final head puts the landmark
+    float[2 * LANDMARKS] points_px  # where the final head puts them: every u, then every v
+    float[LANDMARKS][PIXELS] seen  # the patch there
     float[LANDMARKS] fits  # its correlation with the reconstruction
 
 
-cdef inline float _damping(float u, float v, float sharpness) noexcept nogil:
+cdef inline float damping(float u, float v, float sharpness) noexcept nogil:
     """The share of a squared residual that counts (Geman and McClure): a wrong match soon stops pulling."""
     return <float>1 / (<float>1 + (u * u + v * v) * sharpness)
 
@@ -27,14 +29,17 @@ cdef inline float _match_energy(const float* step, void* context) noexcept nogil
     values_at(<Search*>context, step, values)
     for i in range(LANDMARKS):
         u, v = values[i], values[LANDMARKS + i]
-        total += (u * u + v * v) * _damping(u, v, sharpness)
+        total += (u * u + v * v) * damping(u, v, sharpness)
     return total + prior_energy(values)
 
 
-cdef inline void _set_rows(
-    const Model* model, const Layout* layout, const Matches* matches, Search* search,
+cdef inline void set_rows(
+    const Model* model, const Layout* layout, const Matches* matches, bint with_doubt, Search* search, float* along,
 ) noexcept nogil:
-    """Scale each landmark's two rows by how well it is known, from its match and from the doubt in its depth."""
+    """Scale each landmark's two rows by how well it is known, from its match and from the doubt in its depth.
+
+    `along` gets the rows' slopes for a millimetre of the landmark's own depth.
+    """
     cdef float[LANDMARKS] a, b, c
     cdef const Match* found
     cdef float uu, uv, vv, du, dv, pu, pv, scale, both
@@ -49,7 +54,8 @@ cdef inline void _set_rows(
         both = floor * (found.uu * found.vv - found.uv * found.uv)
         scale = <float>1 / (<float>1 + floor * (found.uu + found.vv + both))
         uu, uv, vv = scale * (found.uu + both), scale * found.uv, scale * (found.vv + both)
-        du, dv = model.tuning.doubt_scale * layout.doubt_px[0][i], model.tuning.doubt_scale * layout.doubt_px[1][i]
+        scale = model.doubt_mm[i] if with_doubt else 0
+        du, dv = scale * layout.rays_px[0][i], scale * layout.rays_px[1][i]
         pu, pv = uu * du + uv * dv, uv * du + vv * dv
         scale = <float>1 / (<float>1 + du * pu + dv * pv)
         uu, uv, vv = uu - scale * pu * pu, uv - scale * pu * pv, vv - scale * pv * pv
@@ -58,6 +64,9 @@ cdef inline void _set_rows(
         c[i] = sqrtf(positive(layout.visibility[i] * vv - b[i] * b[i]))
         du, dv = layout.points_px[0][i] - found.u, layout.points_px[1][i] - found.v
         search.values[i], search.values[LANDMARKS + i] = a[i] * du + b[i] * dv, c[i] * dv
+    for i in range(LANDMARKS):
+        along[i] = a[i] * layout.rays_px[0][i] + b[i] * layout.rays_px[1][i]
+        along[LANDMARKS + i] = c[i] * layout.rays_px[1][i]
     for j in range(PARAMETERS):
         for i in range(LANDMARKS):
             du, dv = layout.motion_px[j][i], layout.motion_px[j][LANDMARKS + i]
@@ -71,6 +80,7 @@ cdef inline void fine_pass(
 ) noexcept nogil:
     """Find the `change` of the parameters."""
     cdef float[LANDMARKS] weights
+    cdef float[2 * LANDMARKS] along
     cdef float sharpness = <float>1 / (model.tuning.outlier_sigmas * model.tuning.outlier_sigmas)
     cdef Py_ssize_t i
     for i in range(LANDMARKS):
@@ -78,10 +88,10 @@ cdef inline void fine_pass(
             contrast, layout.points_px[0][i], layout.points_px[1][i], MATCH_MARGIN)
         if matches.sought[i]:
             match(model, layout, i, contrast, inverse_length, &matches.landmarks[i])
-    _set_rows(model, layout, matches, search)
+    set_rows(model, layout, matches, True, search, along)
     set_priors(search, prior_offsets, prior_deviations)
     for i in range(LANDMARKS):
-        weights[i] = _damping(search.values[i], search.values[LANDMARKS + i], sharpness)
+        weights[i] = damping(search.values[i], search.values[LANDMARKS + i], sharpness)
     search.data = &sharpness
     whiten(search, weights, True)
     search_half(search, _match_energy, True, 0.5, 0.003, model.tuning.fine_evaluations)
@@ -93,15 +103,14 @@ cdef inline float measure_fit(
     const Layout* layout, const Picture* contrast, const float* change, Matches* matches,
 ) noexcept nogil:
     """Mean correlation of the visible landmarks with their reconstructions, once `change` is made."""
-    cdef float[2 * LANDMARKS] points
+    cdef float* points = matches.points_px
     cdef float* patch
     cdef float total = 0, weight = 4  # a few lucky landmarks are not a face
-    cdef Py_ssize_t i, j
-    for i in range(2 * LANDMARKS):
-        points[i] = layout.points_px[i // LANDMARKS][i % LANDMARKS]
-    for j in range(PARAMETERS):
-        for i in range(2 * LANDMARKS):
-            points[i] += change[j] * layout.motion_px[j][i]
+    cdef Py_ssize_t i
+    motion_of(layout, change, points)
+    for i in range(LANDMARKS):
+        points[i] += layout.points_px[0][i]
+        points[LANDMARKS + i] += layout.points_px[1][i]
     for i in range(LANDMARKS):
         matches.fits[i] = 0
         if matches.sought[i] and holds_patch(contrast, points[i], points[LANDMARKS + i], 0):

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Floats, Integers
 from . import _imaging
-from ._imaging import ATOM_COUNT, LANDMARK_COUNT, NEGATIVE_COUNT, PATCH_SIDE, POSITIVE_COUNT
+from ._imaging import ATOM_COUNT, LANDMARK_COUNT, NEGATIVE_COUNT, PATCH_SIDE, POSITIVE_COUNT, PROBE_GRID, STORED_ATOM_SCALE
 
 __all__ = [
     "ATOM_COUNT",
@@ -12,6 +12,8 @@ __all__ = [
     "NEGATIVE_COUNT",
     "PATCH_SIDE",
     "POSITIVE_COUNT",
+    "PROBE_GRID",
+    "STORED_ATOM_SCALE",
     "halve",
     "local_contrast",
     "rasterise",

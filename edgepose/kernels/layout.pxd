@@ -1,71 +1,32 @@
 # Where a head puts its landmarks in the virtual camera, and how they move with each parameter.
 
 from libc.math cimport M_PI, asin, atan2
-from libc.stdint cimport int8_t, uint8_t
+from libc.stdint cimport uint8_t
 
 from ._head cimport UNITS, HeadState
-from .picture cimport PIXELS
-from .rotation cimport cross, make_unit, rotate, rotate_back, to_matrix, turn
-from .vectors cimport clamp, normalise
+from .model cimport CORNERS, LANDMARKS, Model
+from .rotation cimport cross, make_unit, rotate, rotate_back, to_matrix, turn, turn_between
+from .vectors cimport clamp, sqrtf
 from .warp cimport VirtualCamera
 
 cdef enum:
-    LANDMARKS = 64  # fewer are padded with invisible ones
     RIGID = 6  # rotation in radians, then translation in millimetres, both along the virtual camera's axes
     PARAMETERS = 12
-    CORNERS = 4  # a cell of the view grid has a positive atom at each corner
-    NEGATIVES = 4
-    ATOMS = 8
-
-
-cdef struct Tuning:  # see tuning.py
-    int l1_iterations
-    float l1_threshold
-    float occlusion_error
-    float negative_weight
-    float recent_to_find
-    float recent_to_locate
-    float recent_memory
-    float match_precision
-    float match_floor_px
-    float doubt_scale
-    float outlier_sigmas
-    int coarse_evaluations
-    int fine_evaluations
-    float turn_prior_rad
-    float distance_prior
-    float coarse_expression_prior_mm
-    float expression_prior_mm
-    float expression_slack
-
-
-cdef struct Model:
-    Tuning tuning
-    float[LANDMARKS][PIXELS] recent  # how each landmark looked in the last frames
-    float[3][LANDMARKS] points_mm  # head frame
-    float[UNITS][3][LANDMARKS] units_mm
-    float[3][LANDMARKS] doubt_mm  # one standard deviation of each point, along the ray that it was enrolled on
-    double[3] pivot_mm  # the virtual camera looks at this point of the face
-    double mm_per_px
-    double step_deg
-    Py_ssize_t yaw_count
-    Py_ssize_t pitch_count
-    const int8_t* atoms[2]  # fine and coarse: [pitch][yaw][landmark][pixel]
-    const uint8_t* visibility  # [pitch][yaw][landmark]
-    const int8_t* negatives  # [landmark][atom][pixel]
-    const float* factors  # [pitch cell][yaw cell][landmark][atom][atom]
 
 
 cdef struct Layout:
     double[3] pivot_mm  # camera frame
+    float[9] view_from_head
+    float[3] pivot_in_view_mm
     double yaw_deg  # of the view: the rotation that is left once the camera has been aimed and set upright
     double pitch_deg
     Py_ssize_t cell
+    Py_ssize_t nearest_view
     Py_ssize_t[CORNERS] views
     float[CORNERS] view_weights
     float[LANDMARKS] visibility
     float[2][LANDMARKS] points_px
-    float[2][LANDMARKS] doubt_px
+    float[2][LANDMARKS] rays_px  # motion for a millimetre of depth
     float[PARAMETERS][2 * LANDMARKS] motion_px  # every u, then every v
 
 
@@ -108,6 +69,7 @@ cdef inline void _choose_views(const Model* model, const double* view_from_head,
     cdef float weight
     x, y = x - column, y - row
     out.cell = row * (model.yaw_count - 1) + column
+    out.nearest_view = (row + (y > 0.5)) * model.yaw_count + column + (x > 0.5)
     for i in range(LANDMARKS):
         out.visibility[i] = 0
     for corner in range(CORNERS):
@@ -156,7 +118,8 @@ cdef inline void lay_out(
             view_from_head[3 * i + j] = (
                 view.camera_from_view[i] * camera_from_head[j] + view.camera_from_view[3 + i] * camera_from_head[3 + j]
                 + view.camera_from_view[6 + i] * camera_from_head[6 + j])
-            m[3 * i + j] = view_from_head[3 * i + j]
+            m[3 * i + j] = out.view_from_head[3 * i + j] = view_from_head[3 * i + j]
+        out.pivot_in_view_mm[i] = pivot[i]
     _choose_views(model, view_from_head, out)
 
     for axis in range(3):
@@ -186,7 +149,7 @@ cdef inline void lay_out(
         out.motion_px[3][j], out.motion_px[4][j], out.motion_px[5][j] = 0, gain[i], -gain[i] * y[i]
     for unit in range(UNITS):
         _project_motion(m, model.units_mm[unit][0], x, y, gain, out.motion_px[RIGID + unit])
-    _project_motion(m, model.doubt_mm[0], x, y, gain, out.doubt_px[0])
+    _project_motion(m, model.rays[0], x, y, gain, out.rays_px[0])
 
 
 cdef inline void move(
@@ -210,26 +173,45 @@ cdef inline void move(
         head.expression[i] = clamp(head.expression[i] + change[RIGID + i], -1.5, 1.5)
 
 
-cdef inline void add_recent(const float* recent, float share, const float* patch, float* out) noexcept nogil:
-    cdef Py_ssize_t p
-    for p in range(PIXELS):
-        out[p] = patch[p] + share * recent[p]
-    normalise(out, PIXELS)
-
-
-cdef inline void expected_patch(
-    const Model* model, const Layout* layout, Py_ssize_t level, Py_ssize_t landmark, float* patch,
+cdef inline void change_between(
+    const Model* model, const VirtualCamera* view, const HeadState* start, const HeadState* end, float* change,
 ) noexcept nogil:
-    """The landmark's atom, interpolated at the present view."""
-    cdef const int8_t* atom
-    cdef Py_ssize_t corner, p
-    cdef float[PIXELS] total
-    for p in range(PIXELS):
-        total[p] = 0
-    for corner in range(CORNERS):
-        atom = model.atoms[level] + (layout.views[corner] * LANDMARKS + landmark) * PIXELS
-        for p in range(PIXELS):
-            total[p] += layout.view_weights[corner] * atom[p]
-    normalise(total, PIXELS)
-    for p in range(PIXELS):
-        patch[p] = total[p]
+    """The inverse of `move`."""
+    cdef double[9] rotation
+    cdef double[RIGID] rigid
+    cdef double[3] vector, before
+    cdef Py_ssize_t i
+    turn_between(start.quaternion, end.quaternion, vector)
+    rotate_back(view.camera_from_view, vector, rigid)
+    _pivot(model, start, rotation, before)
+    _pivot(model, end, rotation, vector)
+    for i in range(3):
+        vector[i] -= before[i]
+    rotate_back(view.camera_from_view, vector, &rigid[3])
+    for i in range(RIGID):
+        change[i] = rigid[i]
+    for i in range(UNITS):
+        change[RIGID + i] = end.expression[i] - start.expression[i]
+
+
+cdef inline void motion_of(const Layout* layout, const float* change, float* out_px) noexcept nogil:
+    """How far `change` moves the landmarks: every u, then every v."""
+    cdef Py_ssize_t i, j
+    cdef float total
+    for i in range(2 * LANDMARKS):
+        total = 0
+        for j in range(PARAMETERS):
+            total += change[j] * layout.motion_px[j][i]
+        out_px[i] = total
+
+
+cdef inline float travel_px(const Layout* layout, const float* change) noexcept nogil:
+    """Root mean square of how far `change` moves the visible landmarks."""
+    cdef float[2 * LANDMARKS] motion
+    cdef float total = 0, weight = 1e-3
+    cdef Py_ssize_t i
+    motion_of(layout, change, motion)
+    for i in range(LANDMARKS):
+        total += layout.visibility[i] * (motion[i] * motion[i] + motion[LANDMARKS + i] * motion[LANDMARKS + i])
+        weight += layout.visibility[i]
+    return sqrtf(total / weight)

@@ -2,11 +2,13 @@
 
 from libc.stdint cimport int8_t
 
+from .atoms cimport blend, expected_patch, interpolate
 from .l1 cimport L1State, iterate_l1
-from .layout cimport ATOMS, CORNERS, LANDMARKS, NEGATIVES, Layout, Model, add_recent, expected_patch
+from .layout cimport Layout
 from .maps cimport MAP, correlate
+from .model cimport ATOM_SCALE, ATOMS, CORNERS, LANDMARKS, NEGATIVES, Model
 from .picture cimport PATCH, PIXELS, Picture, sample_block
-from .vectors cimport centre, clamp, dot, normalise, positive
+from .vectors cimport centre, clamp, dot, normalise, peak_offset, positive
 
 cdef enum:
     REACH = 2  # pixels that a landmark is sought from where the head puts it
@@ -21,11 +23,6 @@ cdef struct Match:
     float uv
     float vv
     float[PIXELS] reconstruction
-
-
-cdef inline float _vertex(float before, float middle, float after) noexcept nogil:
-    """Where a parabola through three scores peaks."""
-    return clamp(<float>0.5 * (after - before) / (positive(middle + middle - before - after) + <float>0.02), -0.5, 0.5)
 
 
 cdef inline void _find_peak(
@@ -44,10 +41,10 @@ cdef inline void _find_peak(
             value = scores[y * MAP + x] - <float>0.02 * (du * du + dv * dv)
             best = y * MAP + x if value > highest else best
             highest = max(highest, value)
-    left[0] = column + best % MAP + _vertex(scores[best - 1], scores[best], scores[best + 1])
+    left[0] = column + best % MAP + peak_offset(scores[best - 1], scores[best], scores[best + 1])
     top[0] = row + best // MAP
     if 0 < best // MAP < 2 * REACH:
-        top[0] += _vertex(scores[best - MAP], scores[best], scores[best + MAP])
+        top[0] += peak_offset(scores[best - MAP], scores[best], scores[best + MAP])
 
 
 cdef inline float _reconstruct(
@@ -68,7 +65,7 @@ cdef inline float _reconstruct(
         else:
             atom = model.negatives + (landmark * NEGATIVES + k - CORNERS) * PIXELS
         for p in range(PIXELS):
-            atoms[k * PIXELS + p] = <float>(1.0 / 200) * atom[p]
+            atoms[k * PIXELS + p] = <float>(1.0 / ATOM_SCALE) * atom[p]
         coefficients[k] = layout.view_weights[k] if k < CORNERS else <float>0
         coefficient_duals[k] = 0
     for p in range(PIXELS):
@@ -93,14 +90,16 @@ cdef inline void match(
     const Model* model, const Layout* layout, Py_ssize_t landmark, const Picture* contrast,
     const float* inverse_length, Match* out,
 ) noexcept nogil:
+    """Without `inverse_length`, the cost map is skipped."""
     cdef float[(PATCH + 2) * PATCH] tall
     cdef float[PIXELS] expected, observed, error, slope_u, slope_v, behind
     cdef float left = layout.points_px[0][landmark] - <float>0.5 * (PATCH - 1)
     cdef float top = layout.points_px[1][landmark] - <float>0.5 * (PATCH - 1)
     cdef Py_ssize_t p
     expected_patch(model, layout, 0, landmark, expected)
-    add_recent(model.recent[landmark], model.tuning.recent_to_find, expected, behind)
-    _find_peak(contrast, inverse_length, behind, &left, &top)
+    if inverse_length != NULL:
+        blend(expected, model.tuning.recent_share, model.recent[landmark], behind)
+        _find_peak(contrast, inverse_length, behind, &left, &top)
     sample_block(contrast, left, top - 1, PATCH + 2, tall)
     sample_block(contrast, left - 1, top, PATCH, behind)
     sample_block(contrast, left + 1, top, PATCH, slope_u)
@@ -108,12 +107,14 @@ cdef inline void match(
         observed[p] = tall[PATCH + p]
     centre(observed, PIXELS)
     cdef float scale = <float>0.5 * normalise(observed, PIXELS)
+    cdef float faintness = <float>0.04 * scale  # a patch this flat is mostly noise
     for p in range(PIXELS):
         slope_u[p], slope_v[p] = scale * (slope_u[p] - behind[p]), scale * (tall[2 * PATCH + p] - tall[p])
     cdef float share = _reconstruct(model, layout, landmark, observed, expected, error)
     for p in range(PIXELS):
         out.reconstruction[p] = expected[p]
-    add_recent(model.recent[landmark], model.tuning.recent_to_locate, expected, expected)
+    interpolate(model.learned, layout, landmark, behind)
+    blend(expected, model.tuning.learned_share, behind, expected)
     cdef float score = positive(dot(expected, observed, PIXELS))
 
     # Exact derivatives of the score: a parabola through the map is biased, because other pixels enter at each shift.
@@ -129,11 +130,12 @@ cdef inline void match(
         vv += weight * dv * dv
         pull_u += weight * du * rest
         pull_v += weight * dv * rest
-    cdef float damping = 0.03  # along an edge there is no curvature to divide by
-    scale = <float>1.15 / ((uu + damping) * (vv + damping) - uv * uv)
+    cdef float damping = 0.008  # along an edge there is no curvature to divide by
+    # Noise and the error weights overstate the curvature, so the step is stretched.
+    scale = <float>1.4 / (score + <float>0.1) / ((uu + damping) * (vv + damping) - uv * uv)
     out.u = left + <float>0.5 * (PATCH - 1) + clamp(scale * ((vv + damping) * pull_u - uv * pull_v), -1, 1)
     out.v = top + <float>0.5 * (PATCH - 1) + clamp(scale * ((uu + damping) * pull_v - uv * pull_u), -1, 1)
     out.score = score
-    weight = model.tuning.match_precision * score * score / (<float>1.05 - score * score)
+    weight = model.tuning.match_precision * score * score / (<float>1.05 - score * score + faintness * faintness)
     weight *= 1 - model.tuning.negative_weight * (1 - share)
     out.uu, out.uv, out.vv = weight * uu, weight * uv, weight * vv

@@ -5,7 +5,8 @@
 # halves are independent near the minimum, and two six-dimensional simplexes need far fewer evaluations than one
 # of twelve.
 
-from .layout cimport LANDMARKS, PARAMETERS, RIGID
+from .layout cimport PARAMETERS, RIGID
+from .model cimport LANDMARKS
 from .simplex cimport Energy, descend
 from .vectors cimport dot, sqrtf
 

@@ -40,3 +40,8 @@ cdef inline float normalise(float* values, Py_ssize_t count) noexcept nogil:
     for i in range(count):
         values[i] *= factor
     return factor
+
+
+cdef inline float peak_offset(float before, float middle, float after) noexcept nogil:
+    """Where a parabola through three scores peaks."""
+    return clamp(<float>0.5 * (after - before) / (positive(middle + middle - before - after) + <float>0.02), -0.5, 0.5)

@@ -123,6 +123,27 @@ cdef inline void _average_strip(
         _sum_across(line, block, count, out)
 
 
+cdef inline void _soften(float* pixels, Py_ssize_t width, Py_ssize_t height, float side) noexcept nogil:
+    """Filter in place, across and down, with the taps `side`, 1 - 2 `side` and `side`."""
+    cdef float[REDUCED] above
+    cdef float[REDUCED + 2] line
+    cdef float middle = 1 - 2 * side
+    cdef float* here
+    cdef const float* below
+    cdef Py_ssize_t row, x
+    for x in range(width):
+        above[x] = pixels[x]
+    for row in range(height):
+        here = pixels + row * width
+        below = here + width if row + 1 < height else here
+        for x in range(width):
+            line[x + 1] = middle * here[x] + side * (above[x] + below[x])
+            above[x] = here[x]
+        line[0], line[width + 1] = line[1], line[width]
+        for x in range(width):
+            here[x] = middle * line[x + 1] + side * (line[x] + line[x + 2])
+
+
 cdef inline void _extent(
     const float* values, Py_ssize_t width, Py_ssize_t height, Py_ssize_t size, float* low, float* high,
 ) noexcept nogil:
@@ -168,6 +189,7 @@ cdef inline bint warp(
                 frame, frame.pixels + i, block, row_step, min(blocks_in_strip, columns - x), &buffers.reduced[row * columns + x])
             x += blocks_in_strip
 
+    _soften(buffers.reduced, columns, rows, clamp(0.2 * (dx * dx + dy * dy) / (block * block) - 0.08, 0, 0.3))
     cdef float scale = <float>1 / block, u, v, upper, lower
     cdef float origin_x = first_column + <float>0.5 * (block - 1) * scale
     cdef float origin_y = first_row + (<float>0.5 * (block // row_step - 1) * row_step + row_step // 2) * scale

@@ -1,31 +1,54 @@
-"""Starting poses for the aligner, from the detector's six points."""
+"""Starting poses for the aligner, for a face that the detector has found."""
 
+import cv2
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Image
 from ..camera import Camera
+from ..codebook import THUMBNAIL_MM, Codebook
+from ..face.classifier import THUMBNAIL_PX, SparseClassifier, orientation_maps
+from ..face.crop import aimed_crop
 from ..face.detector import Detection
-from ..geometry import Placement, look_along, rotation_about, view_rotation
+from ..geometry import Placement, look_along, rotation_about, unit, view_rotation
+from ..tuning import Tuning
 
-_VIEWS = np.array([view_rotation(yaw, pitch) for pitch in range(-45, 46, 15) for yaw in range(-75, 76, 15)])
-_WEIGHTS = np.array([1, 1, 1, 1, 0.4, 0.4])  # the ears are often hidden
+_WEIGHTS = np.array([1, 1, 1, 1, 0.3, 0.3])  # of the detector's points; the ears are often hidden
+_L1_ITERATIONS = 20
 
 
-def seeds(key_points_mm: Floats, camera: Camera, detection: Detection, count: int) -> list[Placement]:
-    """The `count` views that best explain the points, each with the roll and position that fit it."""
-    rays = camera.rays(detection.key_points_px)
-    camera_from_aim = look_along(_WEIGHTS @ rays, np.array([0.0, 1, 0]))
-    aimed = rays @ camera_from_aim
-    seen = (aimed[:, 0] + 1j * aimed[:, 1]) / aimed[:, 2]
-    middle_mm = _WEIGHTS @ key_points_mm / _WEIGHTS.sum()
-    turned_mm = (key_points_mm - middle_mm) @ _VIEWS.transpose(0, 2, 1)
-    drawn_mm = turned_mm[..., 0] + 1j * turned_mm[..., 1]
-    # In complex numbers, the best scale and roll of each view are one ratio.
-    similarity = (drawn_mm.conj() * seen) @ _WEIGHTS / (np.abs(drawn_mm) ** 2 @ _WEIGHTS)
-    errors = np.abs(similarity[:, None] * drawn_mm - seen) ** 2 @ _WEIGHTS
-    found = []
-    for view in np.argsort(errors)[:count]:
-        rotation = camera_from_aim @ rotation_about(np.array([0, 0, np.angle(similarity[view])])) @ _VIEWS[view]
-        distance_mm = 1 / max(abs(similarity[view]), 1e-6)
-        found.append(Placement(rotation, distance_mm * camera_from_aim[:, 2] - rotation @ middle_mm))
-    return found
+class Seeder:
+    def __init__(self, codebook: Codebook, tuning: Tuning) -> None:
+        self._tuning = tuning
+        self._views = np.array([view_rotation(*view_deg) for view_deg in codebook.face_views_deg])
+        self._classifier = SparseClassifier(unit(codebook.faces.astype(np.float32)), np.arange(len(self._views)))
+        self._middle_mm = codebook.key_points_mm[:4].mean(axis=0)
+        turned_mm = (codebook.key_points_mm - self._middle_mm) @ self._views.transpose(0, 2, 1)
+        self._drawn_mm = turned_mm[..., 0] + 1j * turned_mm[..., 1]
+
+    def seeds(self, image: Image, camera: Camera, detection: Detection) -> list[Placement]:
+        """The likeliest views, each with the roll and position that fit the detector's points."""
+        rays = camera.rays(detection.key_points_px)
+        camera_from_aim = look_along(rays[:4].mean(axis=0), np.array([0.0, 1, 0]))
+        aimed = rays @ camera_from_aim
+        seen = (aimed[:, 0] + 1j * aimed[:, 1]) / aimed[:, 2]
+        # In complex numbers, the best scale and roll of each view are one ratio.
+        similarities = (self._drawn_mm.conj() * seen) @ _WEIGHTS / (np.abs(self._drawn_mm) ** 2 @ _WEIGHTS)
+        by_points = np.argsort(np.abs(similarities[:, None] * self._drawn_mm - seen) ** 2 @ _WEIGHTS).tolist()
+
+        def upright(view: int) -> tuple[Floats, float]:
+            """A virtual camera that would see this view, and its distance."""
+            roll = rotation_about(np.array([0, 0, np.angle(similarities[view])]))
+            return camera_from_aim @ roll, 1 / max(abs(similarities[view]), 1e-6)
+
+        camera_from_view, distance_mm = upright(by_points[0])
+        crop = aimed_crop(image, camera, camera_from_view, distance_mm * THUMBNAIL_PX / THUMBNAIL_MM, THUMBNAIL_PX)
+        query = orientation_maps(crop if crop.ndim == 2 else cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY))
+        residuals = self._classifier.residuals(query, self._classifier.weights(query, _L1_ITERATIONS))
+        views = np.argsort(residuals)[: self._tuning.classified_seeds].tolist()
+        views += [view for view in by_points if view not in views][: self._tuning.key_point_seeds]
+        found = []
+        for view in views:
+            camera_from_view, distance_mm = upright(view)
+            rotation = camera_from_view @ self._views[view]
+            found.append(Placement(rotation, distance_mm * camera_from_aim[:, 2] - rotation @ self._middle_mm))
+        return found

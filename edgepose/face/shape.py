@@ -1,0 +1,58 @@
+"""Refine the landmarks' depths from many views: a bundle adjustment with the poses eliminated.
+
+One picture fixes the ray that each landmark lies on, and leaves only its depth in doubt. Moving along that ray
+cannot change how the enrolment picture is explained, so the result stays anchored to it.
+"""
+
+import numpy as np
+
+from ..arrays import Floats
+
+CELL_DEG = 6.0
+_SMOOTH_MM, _SMOOTH_OVER_MM, _LOCAL_MM = 4.0, 22.0, 2.0  # the landmark network's errors in depth
+_RELIEF = 0.1  # its error in how deep the face is as a whole
+_SYMMETRIC = 0.6
+_WEIGHT = 0.6  # neighbouring cells repeat some of each other's errors
+
+
+def depth_prior(points_mm: Floats, others_mm: Floats) -> Floats:
+    """The covariance of the network's depth errors between two sets of points in the head frame."""
+
+    def near(others_mm: Floats, length_mm: float) -> Floats:
+        return np.exp(-0.5 * ((points_mm[:, None] - others_mm) ** 2).sum(axis=2) / length_mm**2)
+
+    mirrored = _SYMMETRIC / 2 * near(others_mm * (-1, 1, 1), _SMOOTH_OVER_MM)
+    smooth = (1 - _SYMMETRIC / 2) * near(others_mm, _SMOOTH_OVER_MM) + mirrored
+    middle_mm = others_mm[:, 2].mean()
+    relief = _RELIEF**2 * np.outer(points_mm[:, 2] - middle_mm, others_mm[:, 2] - middle_mm)
+    return _SMOOTH_MM**2 * smooth + _LOCAL_MM**2 * near(others_mm, 4.0) + relief
+
+
+class ShapeLearner:
+    """Keeps the latest evidence from each cell of yaw and pitch, so its memory is bounded and mistakes are replaced."""
+
+    def __init__(self, covariance_mm2: Floats) -> None:
+        self._information = np.linalg.inv(covariance_mm2.astype(float))
+        self._pull = np.zeros(len(covariance_mm2))
+        self._cells: dict[tuple[int, int], tuple[Floats, Floats]] = {}
+        self.depths_mm: Floats = np.zeros(len(covariance_mm2))
+        self.covariance_mm2: Floats = covariance_mm2.astype(float)
+
+    @staticmethod
+    def cell(view_deg: tuple[float, float]) -> tuple[int, int]:
+        return round(view_deg[0] / CELL_DEG), round(view_deg[1] / CELL_DEG)
+
+    def _count(self, evidence: Floats, depths_mm: Floats, weight: float) -> None:
+        rows = evidence.astype(float)
+        information = np.diag(rows[-2]) - rows[:-2].T @ rows[:-2]
+        self._information += weight * information
+        self._pull += weight * (information @ depths_mm - rows[-1])
+
+    def observe(self, cell: tuple[int, int], evidence: Floats) -> None:
+        """Take the aligner's `depth_evidence`, measured at the present depths, and solve for new ones."""
+        if cell in self._cells:
+            self._count(*self._cells[cell], -_WEIGHT)
+        self._cells[cell] = evidence, self.depths_mm
+        self._count(evidence, self.depths_mm, _WEIGHT)
+        self.covariance_mm2 = np.linalg.inv(self._information)
+        self.depths_mm = self.covariance_mm2 @ self._pull

@@ -1,0 +1,55 @@
+# Reading atoms at the present view, and learning new ones.
+
+from libc.stdint cimport int8_t
+
+from .layout cimport Layout
+from .model cimport ATOM_SCALE, CORNERS, LANDMARKS, Model
+from .picture cimport PIXELS
+from .vectors cimport clamp, normalise
+
+
+cdef inline void interpolate(const int8_t* atoms, const Layout* layout, Py_ssize_t landmark, float* patch) noexcept nogil:
+    cdef const int8_t* atom
+    cdef Py_ssize_t corner, p
+    cdef float[PIXELS] total
+    cdef float weight
+    for p in range(PIXELS):
+        total[p] = 0
+    for corner in range(CORNERS):
+        atom = atoms + (layout.views[corner] * LANDMARKS + landmark) * PIXELS
+        weight = layout.view_weights[corner] * <float>(1.0 / ATOM_SCALE)
+        for p in range(PIXELS):
+            total[p] += weight * atom[p]
+    for p in range(PIXELS):
+        patch[p] = total[p]
+
+
+cdef inline void expected_patch(
+    const Model* model, const Layout* layout, Py_ssize_t level, Py_ssize_t landmark, float* patch,
+) noexcept nogil:
+    interpolate(model.atoms[level], layout, landmark, patch)
+    normalise(patch, PIXELS)
+
+
+cdef inline void blend(const float* patch, float share, const float* other, float* out) noexcept nogil:
+    cdef Py_ssize_t p
+    for p in range(PIXELS):
+        out[p] = patch[p] + share * other[p]
+    normalise(out, PIXELS)
+
+
+cdef inline void note_recent(Model* model, Py_ssize_t landmark, const float* seen, bint in_view) noexcept nogil:
+    cdef float gain = 0.4 if in_view else 0
+    cdef Py_ssize_t p
+    for p in range(PIXELS):
+        model.recent[landmark][p] = <float>0.6 * model.recent[landmark][p] + gain * seen[p]
+
+
+cdef inline void learn_atom(Model* model, const Layout* layout, Py_ssize_t landmark, const float* seen) noexcept nogil:
+    """Move the nearest view's learned atom towards what was seen."""
+    cdef int8_t* atom = model.learned + (layout.nearest_view * LANDMARKS + landmark) * PIXELS
+    cdef float rate = model.tuning.learn_rate, value
+    cdef Py_ssize_t p
+    for p in range(PIXELS):
+        value = atom[p] + rate * (<float>ATOM_SCALE * seen[p] - atom[p])
+        atom[p] = <int8_t>(<int>clamp(value + <float>128.5, 1, 255) - 128)

@@ -1,0 +1,62 @@
+# What the aligner knows of one face.
+
+from libc.stdint cimport int8_t, uint8_t
+
+from ._head cimport UNITS
+from .picture cimport PIXELS
+
+cdef enum:
+    LANDMARKS = 64  # fewer are padded with invisible ones; the first two are the eyes
+    CORNERS = 4  # a cell of the view grid has a positive atom at each corner
+    NEGATIVES = 4
+    ATOMS = 8
+    ATOM_SCALE = 200  # a unit-length patch is stored as int8 times this
+    PROBE_ROWS = 16
+    PROBE_COLUMNS = 8
+    PROBES = 128
+    JAW = 0  # animation units
+    EYES = 5
+
+
+cdef struct Tuning:  # see tuning.py
+    int l1_iterations
+    float l1_threshold
+    float occlusion_error
+    float negative_weight
+    float recent_share
+    float learned_share
+    float learn_rate
+    float match_precision
+    float match_floor_px
+    float doubt_floor_mm
+    float outlier_sigmas
+    int coarse_evaluations
+    int fine_evaluations
+    float shortcut_px
+    float rematch_px
+    float turn_prior_rad
+    float distance_prior
+    float expression_prior_mm
+    float expression_slack
+    float jaw_likeness
+
+
+cdef struct Model:
+    Tuning tuning
+    float[3][LANDMARKS] points_mm  # head frame
+    float[UNITS][3][LANDMARKS] units_mm
+    float[3][LANDMARKS] rays  # that each point was enrolled on
+    float[LANDMARKS] doubt_mm  # one standard deviation of its depth along that ray
+    float[2][3][PROBES] probes_mm  # their places, and their motion as the jaw opens
+    float[PROBES] probe_luma
+    double[3] pivot_mm  # the virtual camera looks at this point of the face
+    double mm_per_px
+    double step_deg
+    Py_ssize_t yaw_count
+    Py_ssize_t pitch_count
+    const int8_t* atoms[2]  # fine and coarse: [pitch][yaw][landmark][pixel]
+    const uint8_t* visibility  # [pitch][yaw][landmark]
+    const int8_t* negatives  # [landmark][atom][pixel]
+    const float* factors  # [pitch cell][yaw cell][landmark][atom][atom]
+    int8_t* learned  # like the fine atoms, for the present light; short or zero where little has been learned
+    float[LANDMARKS][PIXELS] recent  # how each landmark looked in the last frames

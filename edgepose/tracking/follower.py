@@ -1,0 +1,90 @@
+"""Follow one enrolled face from frame to frame, and refine its shape on the way."""
+
+import math
+
+import numpy as np
+
+from ..arrays import Floats, Image
+from ..camera import Camera
+from ..codebook import Codebook
+from ..face.detector import Detection
+from ..face.shape import ShapeLearner
+from ..geometry import Placement
+from ..kernels.align import Aligner
+from ..kernels.head import Head, Predictor
+from ..tuning import Tuning
+from .seeds import Seeder
+
+COARSE_PASSES = 3  # at most; they stop once the head stays put
+
+
+class Follower:
+    """`head` is the last accepted alignment. It does not decide what to accept."""
+
+    def __init__(self, codebook: Codebook, camera: Camera, tuning: Tuning, shape: ShapeLearner | None = None) -> None:
+        self.codebook, self.camera, self._tuning = codebook, camera, tuning
+        self.aligner = Aligner(codebook, camera, tuning)
+        self.head, self.t = Head(), -math.inf
+        self.trial = Head()
+        self._seeder = Seeder(codebook, tuning)
+        self._predictor = Predictor(tuning)
+        self._learned_cell, self._learned_t = (0, 0), -math.inf
+        self.take_shape(shape or ShapeLearner(codebook.depth_covariance_mm2))
+
+    def take_shape(self, shape: ShapeLearner) -> None:
+        self.shape = shape
+        self.aligner.reshape(shape.depths_mm, np.diagonal(shape.covariance_mm2))
+
+    def follow(self, frame: Image, t: float) -> float:
+        """Align `trial` from the prediction, and return its fit."""
+        self._predictor.predict(t, self.trial)
+        return self.aligner.align(frame, self.trial, COARSE_PASSES)
+
+    def try_starts(self, frame: Image, starts: list[Placement]) -> float:
+        """Align `trial` from the best of several starts, and return its fit."""
+        self.aligner.forget()
+        heads = [start.head() for start in starts]
+        return self.realign(frame, max(heads, key=lambda head: self.aligner.align(frame, head, COARSE_PASSES)))
+
+    def realign(self, frame: Image, head: Head) -> float:
+        self.trial.assign(head)
+        return self.aligner.align(frame, self.trial, 1)
+
+    def try_face(self, frame: Image, detection: Detection) -> float:
+        return self.try_starts(frame, self._seeder.seeds(frame, self.camera, detection))
+
+    def accept(self, t: float, afresh: bool, confident: bool) -> None:
+        """Make `trial`, which was aligned last, the head at `t`. Only a `confident` one is learned from."""
+        if afresh:
+            self.trial.match_sign(self.head)
+            self._predictor.restart(self.trial, t)
+        else:
+            self._predictor.observe(self.trial, t)
+        self.head.assign(self.trial)
+        self.t = t
+        self.aligner.remember(confident)
+        if confident and not 0 <= t - self._learned_t < self._tuning.learn_shape_every_s:
+            self._learn()
+
+    def _learn(self) -> None:
+        cell = self.shape.cell(self.aligner.view_deg)
+        if cell != self._learned_cell:  # staying still says nothing new
+            self._learned_cell, self._learned_t = cell, self.t
+            self.shape.observe(cell, self.aligner.depth_evidence())
+            self.take_shape(self.shape)
+
+    def best_landmarks_fit(self) -> float:
+        """The fit that a fifth of the visible landmarks reach."""
+        fits = sorted(fit for visibility, fit in self.aligner.landmark_fits if visibility > 0.3)
+        return fits[int(0.8 * len(fits))] if fits else 0.0
+
+    def face_mm(self) -> Floats:
+        """The middle of the face, in the camera's frame."""
+        return Placement.of(self.head).apply(self.codebook.pivot_mm)
+
+    def landmarks(self) -> Floats:
+        """Column, row and fit of each landmark in view."""
+        visibility, fits = np.transpose(self.aligner.landmark_fits)
+        points_mm = self.codebook.points_mm + self.shape.depths_mm[:, None] * self.codebook.rays
+        points_mm += np.tensordot(self.head.expression, self.codebook.units_mm, 1)
+        return np.column_stack([self.camera.project(Placement.of(self.head).apply(points_mm)), fits])[visibility > 0.2]
