@@ -11,34 +11,32 @@ class Tuning:
     occlusion_error: float = 0.1  # a pixel with this error term counts half
     negative_weight: float = 1.0  # how far the negative atoms' share discounts a landmark
 
-    # What is added to a landmark's enrolled atoms, which have a share of 1.
-    recent_share: float = 1.0  # its look in the last frames, when choosing among the peaks of its cost map
-    learned_share: float = 1.0  # its atoms for the present light, when placing the peak
-
     # How far a match is trusted.
     match_precision: float = 10.0
     match_floor_px: float = 0.3
     doubt_floor_mm: float = 1.0
     outlier_sigmas: float = 3.0
+    distrust: float = 0.9  # how far a landmark that did not fit in the last frame is discounted
     jaw_likeness: float = 0.3  # below this the jaw's scan is ignored
 
     # The simplex: evaluations for the pose. The expression gets a third as many.
     coarse_evaluations: int = 100
     fine_evaluations: int = 80
 
-    # A prediction this good skips the coarse passes; a fine pass that moves further than this is repeated.
-    shortcut_px: float = 0.5
-    rematch_px: float = 0.3
+    # A prediction this good skips the coarse passes; a fine pass that turns further than this is repeated.
+    shortcut_px: float = 0.45
+    rematch_rad: float = 0.012
 
     # The motion model, and standard deviations around its prediction and around a neutral face.
-    momentum: float = 0.7  # share of the last velocity that is kept
+    momentum: float = 0.65  # share of the last velocity that is kept
     turn_prior_rad: float = 0.15
-    distance_prior: float = 0.05  # share of the distance
-    expression_prior_mm: float = 0.6
+    distance_prior: float = 0.025  # share of the distance
+    expression_prior_mm: float = 0.4
     expression_slack: float = 1.0  # grows by this times the present value
 
     # Fit is the mean correlation of the visible landmarks with their enrolled atoms.
     keep_fit: float = 0.28
+    face_fit: float = 0.52  # below this, the landmark network must agree that it is a face
     # Merit is fit with an allowance for the view.
     acquire_merit: float = 0.44
     stranger_merit: float = 0.58  # about one stranger in twenty reaches this
@@ -51,13 +49,14 @@ class Tuning:
 
     # Learning while tracking.
     learn_fit: float = 0.45
+    learned_share: float = 0.5  # of the atoms for the present light, where the enrolled ones have 1
     learn_rate: float = 0.1
     learn_shape_every_s: float = 0.09
 
     # The filter's cutoff at rest, and the speeds that double it.
-    rest_cutoff_hz: float = 0.5
-    brisk_deg_s: float = 4.0
-    brisk_mm_s: float = 12.0
+    rest_cutoff_hz: float = 0.2
+    brisk_deg_s: float = 6.0
+    brisk_mm_s: float = 18.0
 
 
 DEFAULT_TUNING = Tuning()

@@ -93,3 +93,13 @@ def serve(keep, tmp_path, bundle_file, turned_file):
         return keep(rig.Service(tmp_path, *arguments, **environment))
 
     return start
+
+
+@pytest.fixture(scope="session")
+def stranger(networks):
+    """Another face with the same skin: the portrait mirrored, and its features pulled out of place."""
+    rows, columns = np.mgrid[:512, :512].astype(np.float32)
+    pull = 1.5 * np.sin(rows / 9) * np.sin((columns - 286) / 11), 2 * np.sin(rows / 10 + 1)
+    return synthetic.Puppet(
+        cv2.remap(synthetic.portrait()[:, ::-1], columns + pull[0], rows + pull[1], cv2.INTER_CUBIC)
+    )

@@ -8,7 +8,8 @@ import pytest
 
 from edgepose import Bundle, InputError
 from edgepose.bundle import MAX_UNPACKED_BYTES, VERSION
-from edgepose.codebook import ATOM_SCALE, Codebook
+from edgepose.codebook import Codebook
+from edgepose.kernels.imaging import STORED_ATOM_SCALE
 
 
 def rewritten(source, target, change, checksums=True):
@@ -34,9 +35,9 @@ def test_saving_what_was_loaded_gives_the_same_private_file(bundle, bundle_file,
 def test_the_stored_factor_inverts_its_dictionary(bundle):
     codebook = bundle.people[0].codebook
     corners = codebook.atoms[0, 6:8, 9:11, 3].reshape(4, -1)
-    atoms = np.vstack([corners, codebook.negatives[3]]) / ATOM_SCALE
+    atoms = np.vstack([corners, codebook.negatives[3]]) / STORED_ATOM_SCALE
     identity = np.eye(len(atoms))
-    assert codebook.square_factors()[6, 9, 3] @ (identity + atoms @ atoms.T) == pytest.approx(identity, abs=5e-3)
+    assert codebook.square_factors[6, 9, 3] @ (identity + atoms @ atoms.T) == pytest.approx(identity, abs=5e-3)
 
 
 def test_a_failed_save_leaves_the_old_file(bundle, tmp_path, monkeypatch):

@@ -15,7 +15,7 @@ from ..files import refuse_overwriting
 from ..lens import Lens, read_calibration
 from .faces import FaceFinder, best_face
 from .networks import load_networks
-from .pictures import Footage, read_footage
+from .pictures import Footage, film_turn, read_footage
 from .report import check_report_name, write_report
 from .turn import Enrolment, recover
 
@@ -29,6 +29,8 @@ def _show_progress(done: int, total: int) -> None:
 
 def _check(flags: argparse.Namespace) -> None:
     refuse_overwriting([flags.output, flags.report], [*flags.inputs, flags.calibration])
+    if not flags.inputs and flags.camera is None:
+        raise InputError("give a photo or a video of the person, or --camera N")
     old = flags.output
     # `-o *.jpg`, with the bundle's name forgotten, must not cost a photo.
     if old.exists() and old.suffix != ".epb" and not (old.is_file() and not old.stat().st_size):
@@ -53,9 +55,11 @@ def _build(flags: argparse.Namespace) -> None:
     lens = Lens(flags.focal, flags.fov, flags.calibration and read_calibration(flags.calibration))
     inputs = [read_footage(path, lens) for path in flags.inputs]
     networks = load_networks(flags.models)
+    if flags.camera is not None:
+        inputs.append(film_turn(flags.camera, lens))
     finder = FaceFinder(networks, flags.pupil_distance)
     face, footage = best_face(finder, inputs, flags.face)
-    _log.info("found a face in %s, %.0f pixels wide, turned %.0f degrees", footage.path, face.width_px, face.turn_deg)
+    _log.info("found a face in %s, %.0f pixels wide, turned %.0f degrees", footage.name, face.width_px, face.turn_deg)
     _log.info("focal length %.0f px (%s)", footage.focal_px, footage.lens_origin)
     recovered = recover(face, inputs, finder, flags.pupil_distance)
     model, shots, _ = recovered
@@ -79,8 +83,9 @@ def _build(flags: argparse.Namespace) -> None:
 def _parser() -> Parser:
     parser = Parser(prog="edgepose-build", description="Build the bundle that edgepose tracks a person with.")
     parser.add_version()
-    parser.add_argument("inputs", type=Path, nargs="+", metavar="PHOTO_OR_VIDEO")
+    parser.add_argument("inputs", type=Path, nargs="*", metavar="PHOTO_OR_VIDEO")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="BUNDLE", help="file to write, as me.epb")
+    parser.add_argument("--camera", metavar="N", help="guide a head turn at this webcam: its number, device or URL")
     parser.add_argument("--face", type=int, metavar="N", help="which of several faces, from 1 on the left")
     parser.add_argument(
         "--pupil-distance",

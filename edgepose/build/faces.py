@@ -106,7 +106,7 @@ class FaceFinder:
             return rivals[0]
         if number is None or not 1 <= number <= len(faces):
             raise InputError(
-                f"{footage.path} shows {len(faces)} face{'s' * (len(faces) > 1)}: "
+                f"{footage.name} shows {len(faces)} face{'s' * (len(faces) > 1)}: "
                 f"choose with --face N, from 1 on the left to {len(faces)} on the right"
             )
         return faces[number - 1]
@@ -130,12 +130,12 @@ def best_face(finder: FaceFinder, inputs: list[Footage], number: int | None) -> 
     """The most frontal, sharp and neutral sight of the person."""
     seen = [(face, footage) for footage in inputs for face in finder.follow(footage, number)]
     if not seen:
-        names = ", ".join(str(footage.path) for footage in inputs)
+        names = ", ".join(footage.name for footage in inputs)
         raise InputError(f"found no face in {names}: use an upright, well-lit picture of someone facing the camera")
     usable = [(face, footage) for face, footage in seen if face.fault() is None]
     if not usable:
         face, footage = min(seen, key=lambda pair: pair[0].turn_deg)
-        raise InputError(f"the face in {footage.path} {face.fault()}")
+        raise InputError(f"the face in {footage.name} {face.fault()}")
     open_eyes_mm = np.percentile([face.gap_mm(points.UPPER_LIDS, points.LOWER_LIDS) for face, _ in usable], 75)
 
     def cost_deg(face: Face) -> float:

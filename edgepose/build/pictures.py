@@ -2,7 +2,9 @@
 
 import math
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable
+from contextlib import closing
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +19,10 @@ from ..arrays import Image
 from ..camera import Camera
 from ..errors import InputError
 from ..lens import Lens
+from ..sources.choose import open_camera
 from ..sources.files import VideoFile
+from ..sources.frame import CameraSettings, Frame
+from ..sources.guided import guided_turn
 
 MAX_MEGAPIXELS = 250
 PHOTO_SIDE_PX = 3072  # larger pictures are shrunk: atoms hold about 60 pixels across a face
@@ -37,7 +42,7 @@ class Picture(NamedTuple):
 class Footage(NamedTuple):
     """One input file: a photo is footage of one picture."""
 
-    path: Path
+    name: str
     pictures: list[Picture]
     focal_px: float  # at the file's own size
     lens_origin: str
@@ -83,24 +88,28 @@ def _read_photo(path: Path, photo: PIL.Image.Image, lens: Lens) -> Footage:
     if (upright.width > upright.height) != (width > height):
         width, height = height, width
     camera, origin = lens.camera(width, height, _exif_camera(exif, width, height))
-    return Footage(path, [_shrunk(image, camera, PHOTO_SIDE_PX, 0)], camera.focal_px, origin)
+    return Footage(str(path), [_shrunk(image, camera, PHOTO_SIDE_PX, 0)], camera.focal_px, origin)
 
 
-def _thinned(video: VideoFile) -> Iterator[tuple[Image, float]]:
-    stride = max(round(video.fps / VIDEO_FPS), 1)
-    for index, frame in enumerate(video):
-        if index > VIDEO_SECONDS * video.fps:
-            return
-        if index % stride == 0:
-            yield frame.image, frame.t
+def _from_frames(name: str, frames: Iterable[Frame], fps: float, lens: Lens) -> Footage:
+    pictures, stride = [], max(round(fps / VIDEO_FPS), 1)
+    for image, t, reported, colour in islice(frames, 0, math.ceil(VIDEO_SECONDS * fps), stride):
+        camera, origin = lens.camera(image.shape[1], image.shape[0], reported)
+        pictures.append(_shrunk(colour() if colour else image, camera, VIDEO_SIDE_PX, t))
+    # A stream can change size midway; the tracker takes one camera.
+    pictures = [picture for picture in pictures if picture.camera == pictures[-1].camera]
+    return Footage(name, pictures, camera.focal_px, origin)
 
 
 def _read_video(path: Path, lens: Lens) -> Footage:
-    pictures = []
-    for image, t in _thinned(VideoFile(path)):
-        camera, origin = lens.camera(image.shape[1], image.shape[0])
-        pictures.append(_shrunk(image, camera, VIDEO_SIDE_PX, t))
-    return Footage(path, pictures, camera.focal_px, origin)
+    video = VideoFile(path)
+    return _from_frames(str(path), video, video.fps, lens)
+
+
+def film_turn(source: str, lens: Lens) -> Footage:
+    """Guide a person through a head turn. The pictures stay in memory."""
+    with closing(open_camera(source, CameraSettings())) as camera:
+        return _from_frames("the recording", guided_turn(camera), camera.fps, lens)
 
 
 def read_footage(path: Path, lens: Lens) -> Footage:

@@ -51,7 +51,9 @@ def _find(follower: Follower, finder: FaceFinder, image: Image) -> float:
     return follower.try_face(image, best) if best else 0
 
 
-def _sightings(follower: Follower, finder: FaceFinder, pictures: list[Picture], start: Placement | None) -> Iterator[Sighting]:
+def _sightings(
+    follower: Follower, finder: FaceFinder, pictures: list[Picture], start: Placement | None
+) -> Iterator[Sighting]:
     """The person in each picture that they can be followed into, from `start` in the first."""
     following, usual_merit, lost_for = False, 0.0, 0
     for image, camera, t in pictures:
@@ -70,7 +72,9 @@ def _sightings(follower: Follower, finder: FaceFinder, pictures: list[Picture], 
             yield Sighting(Shot(image, camera, Placement.of(follower.head)), fit, math.hypot(*follower.head.expression))
 
 
-def _track(codebook: Codebook, finder: FaceFinder, inputs: list[Footage], frontal: Shot) -> tuple[ShapeLearner, list[Sighting]]:
+def _track(
+    codebook: Codebook, finder: FaceFinder, inputs: list[Footage], frontal: Shot
+) -> tuple[ShapeLearner, list[Sighting]]:
     shape = ShapeLearner(codebook.depth_covariance_mm2)
     for _ in range(PASSES):
         found: list[Sighting] = []

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ..arrays import Floats, Image, Integers
 from ..geometry import unit
 from ..kernels.solvers import factorize, solve_l1
 
@@ -12,13 +12,15 @@ _CELLS, _ORIENTATIONS = 8, 6
 FEATURES = _CELLS**2 * _ORIENTATIONS
 
 
-def orientation_maps(luma: Floats, trust: Floats | None = None) -> Floats:
+def orientation_maps(luma: Image, trust: Image | None = None) -> Floats:
     """How strong the edges of each direction are across a thumbnail. Light changes this far less than pixels."""
     shades = np.log(luma.astype(np.float32) + 20)
     strength, angle = cv2.cartToPolar(cv2.Sobel(shades, -1, 1, 0), cv2.Sobel(shades, -1, 0, 1))
     if trust is not None:
         strength *= np.maximum(trust, 0)
-    apart = (angle[..., None] * (_ORIENTATIONS / np.pi) - np.arange(_ORIENTATIONS, dtype=np.float32) + 1) % _ORIENTATIONS
+    apart = (
+        angle[..., None] * (_ORIENTATIONS / np.pi) - np.arange(_ORIENTATIONS, dtype=np.float32) + 1
+    ) % _ORIENTATIONS
     maps = np.sqrt(strength)[..., None] * np.maximum(1 - np.abs(apart - 1), 0)
     pooled = cv2.resize(cv2.GaussianBlur(maps, (0, 0), 1.5), (_CELLS, _CELLS), interpolation=cv2.INTER_AREA)
     return unit((pooled - pooled.mean(axis=2, keepdims=True)).ravel())

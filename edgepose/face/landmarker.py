@@ -32,7 +32,12 @@ def _crop(picture: Image, camera: Camera, camera_from_crop: Floats, focal_px: fl
 def _with_mirrored(flat: Floats, mirrored: Floats) -> Floats:
     """Average the depths with those found in the mirror image, which cancels the network's lean to one side."""
     mirrored = mirrored * (-1, 1, 1)
-    nearest = np.argmin((mirrored[:, :2] ** 2).sum(axis=1) - 2 * flat[:, :2] @ mirrored[:, :2].T + 0.1 * (mirrored[:, 2] - flat[:, 2:]) ** 2, axis=1)
+    nearest = np.argmin(
+        (mirrored[:, :2] ** 2).sum(axis=1)
+        - 2 * flat[:, :2] @ mirrored[:, :2].T
+        + 0.1 * (mirrored[:, 2] - flat[:, 2:]) ** 2,
+        axis=1,
+    )
     return np.column_stack([flat[:, :2], (flat[:, 2] + mirrored[nearest, 2]) / 2])
 
 
@@ -49,7 +54,13 @@ class Landmarker:
         """Run on a crop around the detection, then on `recrops` crops around the last result, and average those."""
         centre, right_eye, left_eye = camera.rays(np.vstack([detection.centre_px, detection.key_points_px[:2]]))
         across, size = left_eye - right_eye, detection.size_px / camera.focal_px / float(np.linalg.norm(centre))
-        results = []
+        return self.refine(picture, camera, centre, across, size, recrops)
+
+    def refine(
+        self, picture: Image, camera: Camera, centre: Floats, across: Floats, size: float, recrops: int
+    ) -> FacePoints:
+        """From the direction of the face's `centre`, the direction `across` its eyes, and its angular `size`."""
+        results: list[FacePoints] = []
         for _ in range(recrops + 1):
             camera_from_crop = look_along(centre, np.cross(centre, across))
             focal_px = SIDE_PX / (_CROP_PER_FACE * size)

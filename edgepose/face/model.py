@@ -6,12 +6,13 @@ import cv2
 import numpy as np
 
 from ..arrays import Floats, Integers
-from ..geometry import Placement, unit
+from ..geometry import Placement, unit, view_rotation
 from . import points
 from .animation import animation_units
 
 DEFAULT_PUPIL_DISTANCE_MM = 63.0
 _EAR_SETBACK_MM = 10.0  # from the face's outline to the ear canals
+_LEAN_DEG = 2.5  # on a level head, the network's forehead is about this far in front of its chin
 _SKULL_RINGS_RAD = (0.15, 0.35, 0.6)
 
 
@@ -47,8 +48,8 @@ def in_head_frame(face: Floats, pupil_distance_mm: float = DEFAULT_PUPIL_DISTANC
     face_mm = face * pupil_distance_mm / np.linalg.norm(np.subtract(*_pupils(face)))
     x = unit((face_mm[points.LEFT_SIDE] - face_mm[points.RIGHT_SIDE]).sum(axis=0))
     z = unit(np.cross(x, face_mm[points.CHIN] - face_mm[points.FOREHEAD]))
-    rotation = np.column_stack([x, np.cross(z, x), z])
-    origin_mm = face_mm[points.EARS].mean(axis=0) + _EAR_SETBACK_MM * z
+    rotation = np.column_stack([x, np.cross(z, x), z]) @ view_rotation(0, -_LEAN_DEG)
+    origin_mm = face_mm[points.EARS].mean(axis=0) + _EAR_SETBACK_MM * rotation[:, 2]
     return (face_mm - origin_mm) @ rotation, Placement(rotation, origin_mm)
 
 

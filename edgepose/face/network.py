@@ -28,6 +28,8 @@ class Network:
         if [(each.name, each.shape) for each in self._session.get_inputs()] != [("picture", [1, 3, side_px, side_px])]:
             raise InputError("a network in the bundle is not the expected one: build the bundle again")
 
+        self(np.zeros((side_px, side_px), np.uint8))  # the first run is slow, and should not fall on a frame
+
     def __call__(self, picture: Image) -> list[Floats]:
         rgb = cv2.cvtColor(picture, cv2.COLOR_GRAY2RGB if picture.ndim == 2 else cv2.COLOR_BGR2RGB)
         planes = np.ascontiguousarray(rgb.transpose(2, 0, 1), np.float32)

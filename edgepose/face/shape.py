@@ -12,7 +12,7 @@ CELL_DEG = 6.0
 _SMOOTH_MM, _SMOOTH_OVER_MM, _LOCAL_MM = 4.0, 22.0, 2.0  # the landmark network's errors in depth
 _RELIEF = 0.1  # its error in how deep the face is as a whole
 _SYMMETRIC = 0.6
-_WEIGHT = 0.6  # neighbouring cells repeat some of each other's errors
+_TOLERANCE, _FORGETTING = 0.03, 0.0002  # of fit
 
 
 def depth_prior(points_mm: Floats, others_mm: Floats) -> Floats:
@@ -35,6 +35,7 @@ class ShapeLearner:
         self._information = np.linalg.inv(covariance_mm2.astype(float))
         self._pull = np.zeros(len(covariance_mm2))
         self._cells: dict[tuple[int, int], tuple[Floats, Floats]] = {}
+        self._best_fits: dict[tuple[int, int], float] = {}
         self.depths_mm: Floats = np.zeros(len(covariance_mm2))
         self.covariance_mm2: Floats = covariance_mm2.astype(float)
 
@@ -42,17 +43,26 @@ class ShapeLearner:
     def cell(view_deg: tuple[float, float]) -> tuple[int, int]:
         return round(view_deg[0] / CELL_DEG), round(view_deg[1] / CELL_DEG)
 
-    def _count(self, evidence: Floats, depths_mm: Floats, weight: float) -> None:
+    def _count(self, evidence: Floats, depths_mm: Floats, sign: int) -> None:
         rows = evidence.astype(float)
         information = np.diag(rows[-2]) - rows[:-2].T @ rows[:-2]
-        self._information += weight * information
-        self._pull += weight * (information @ depths_mm - rows[-1])
+        self._information += sign * information
+        self._pull += sign * (information @ depths_mm - rows[-1])
+
+    def wants(self, cell: tuple[int, int], fit: float) -> bool:
+        """Whether a frame is about as good as this cell's best: one that fits worse holds an expression or a hand.
+
+        Each refusal lowers the bar a little, since the light may have changed for good.
+        """
+        best = self._best_fits.get(cell, 0.0)
+        self._best_fits[cell] = max(fit, best - _FORGETTING)
+        return fit >= best - _TOLERANCE
 
     def observe(self, cell: tuple[int, int], evidence: Floats) -> None:
         """Take the aligner's `depth_evidence`, measured at the present depths, and solve for new ones."""
         if cell in self._cells:
-            self._count(*self._cells[cell], -_WEIGHT)
+            self._count(*self._cells[cell], -1)
         self._cells[cell] = evidence, self.depths_mm
-        self._count(evidence, self.depths_mm, _WEIGHT)
+        self._count(evidence, self.depths_mm, 1)
         self.covariance_mm2 = np.linalg.inv(self._information)
         self.depths_mm = self.covariance_mm2 @ self._pull

@@ -8,12 +8,13 @@ from libc.stdint cimport int8_t, uint8_t
 from libc.string cimport memcpy, memset
 
 from ._head cimport Head
-from .atoms cimport learn_atom, note_recent
+from .atoms cimport learn_atom
 from .evidence cimport EVIDENCE_ROWS, depth_evidence
+from .eyes cimport eyes_shut, follow_open_eyes
 from .layout cimport RIGID
 from .model cimport EYES, LANDMARKS, PROBES
 from .passes cimport Workspace, align
-from .vectors cimport dot
+from .vectors cimport clamp, dot
 from .warp cimport Frame
 
 
@@ -30,7 +31,7 @@ cdef class Aligner:
     cdef float[3][LANDMARKS] enrolled_mm
     cdef float[3][PROBES] enrolled_probes_mm, probe_rays
     cdef float[PROBES][LANDMARKS] probe_weights  # a probe's depth follows that of the landmarks around it
-    cdef float fit
+    cdef readonly float fit  # of the last alignment
     cdef double lids  # as tracked; a blink hides the value in `Head`
 
     def __init__(self, codebook, camera, tuning):
@@ -41,7 +42,7 @@ cdef class Aligner:
         cdef int8_t[:, :, :, ::1] learned = np.zeros(codebook.atoms.shape[1:], np.int8)
         self.arrays = atoms, visibility, negatives, factors, learned
         model = &self.work.model
-        model.tuning = vars(tuning)
+        model.tuning, self.work.open_eyes = vars(tuning), 0.75
         model.atoms[0], model.atoms[1] = &atoms[0, 0, 0, 0, 0], &atoms[1, 0, 0, 0, 0]
         model.visibility, model.negatives = &visibility[0, 0, 0], &negatives[0, 0, 0]
         model.factors, model.learned = &factors[0, 0, 0, 0, 0], &learned[0, 0, 0, 0]
@@ -71,6 +72,7 @@ cdef class Aligner:
     def align(self, frame, Head head not None, int coarse_passes):
         """Move `head` from where it is expected to where `frame` shows it, and return the fit, from 0 to 1."""
         cdef Py_buffer buffer
+        cdef float blink
         PyObject_GetBuffer(frame, &buffer, PyBUF_RECORDS_RO)
         try:
             if buffer.format[0] != b"B" or not (buffer.ndim == 2 or buffer.ndim == 3 and buffer.shape[2] in (1, 3)):
@@ -84,8 +86,9 @@ cdef class Aligner:
                 self.work.expected.expression[EYES] = self.lids
                 self.fit = align(&self.work, coarse_passes)
                 head.state = self.work.head
-                if self.work.blink > 0:
-                    head.state.expression[EYES] = max(head.state.expression[EYES], self.work.blink)
+                blink = eyes_shut(self.work.open_eyes, self.work.iris)
+                if blink > 0:
+                    head.state.expression[EYES] = max(head.state.expression[EYES], blink)
         finally:
             PyBuffer_Release(&buffer)
         return self.fit
@@ -93,17 +96,21 @@ cdef class Aligner:
     def remember(self, bint learn):
         """Accept the last alignment: what it saw will help with the next frame and, if `learn`, with this view."""
         cdef Py_ssize_t i
+        cdef float misfit
         self.work.last_fit, self.lids = self.fit, self.work.head.expression[EYES]
+        self.work.open_eyes = follow_open_eyes(self.work.open_eyes, self.work.iris)
         for i in range(LANDMARKS):
-            note_recent(&self.work.model, i, self.work.matches.seen[i], self.work.matches.sought[i])
+            misfit = clamp((<float>0.7 - self.work.matches.fits[i]) / <float>0.4, 0, 1) * self.work.matches.sought[i]
+            self.work.model.distrust[i] = self.work.model.tuning.distrust * misfit
             # Only what the enrolled atoms recognise, so that a hand is never learned.
             if learn and self.work.matches.fits[i] > 0.5:
-                learn_atom(&self.work.model, &self.work.layout, i, self.work.matches.seen[i])
+                match = &self.work.matches.landmarks[i]
+                learn_atom(&self.work.model, &self.work.layout, i, &self.work.contrast, match.u, match.v)
 
     def forget(self):
         """The next alignment does not follow on from the last."""
         self.work.last_fit = self.lids = 0
-        memset(self.work.model.recent, 0, sizeof(self.work.model.recent))
+        memset(self.work.model.distrust, 0, sizeof(self.work.model.distrust))
 
     def depth_evidence(self):
         """What the last alignment says about the depths: see evidence.pxd."""
@@ -138,6 +145,11 @@ cdef class Aligner:
     def landmark_fits(self):
         """For each landmark of the last alignment, its visibility and its fit."""
         return [(self.work.layout.visibility[i], self.work.matches.fits[i]) for i in range(LANDMARKS)]
+
+    @property
+    def surprise_px(self):
+        """How far the last alignment moved the landmarks from where they were expected."""
+        return self.work.surprise_px
 
     @property
     def view_deg(self):

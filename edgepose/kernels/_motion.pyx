@@ -47,42 +47,57 @@ cdef inline double _gain(double cutoff_hz, double step_s) noexcept nogil:
     return 1 / (1 + 1 / (2 * M_PI * cutoff_hz * step_s))
 
 
-cdef inline double _adapt(
-    double* speed, const double* lag, Py_ssize_t count, double step_s, double rest_hz, double brisk,
+cdef struct Channel:
+    double rest_hz  # cutoff
+    double brisk  # the speed that doubles it
+    double[3] speed
+    double[3] trend  # a slow drift, which is followed without lag
+
+
+cdef inline void _filter(
+    Channel* channel, double* lag, Py_ssize_t count, double step_s, double least_gain,
 ) noexcept nogil:
-    """Update the smoothed `speed`, and return the share of `lag` to make up."""
+    """Turn `lag`, from the last output to the new value, into the step that the output takes."""
     cdef double total = 0, gain = _gain(4, step_s)
     cdef Py_ssize_t i
     for i in range(count):
-        speed[i] += gain * (lag[i] / step_s - speed[i])
-        total += speed[i] * speed[i]
-    return _gain(rest_hz * (1 + total / (brisk * brisk)), step_s)
+        lag[i] -= channel.trend[i] * step_s
+        channel.speed[i] += gain * (lag[i] / step_s - channel.speed[i])
+        total += (channel.speed[i] / channel.brisk) ** 2
+    gain = max(_gain(channel.rest_hz * (1 + total * total), step_s), least_gain)
+    for i in range(count):
+        total = channel.trend[i] * step_s + gain * lag[i]
+        channel.trend[i] += gain * gain * (0.3 * (1 - gain) * lag[i] / step_s - channel.trend[i])
+        lag[i] = total
 
 
 cdef class Smoother:
     """A low-pass filter whose cutoff rises with speed, after Casiez, Roussel and Vogel's 1 Euro filter.
 
-    The cutoff rises with the square of the speed: noise at rest barely opens it, and real motion opens it fully.
+    Here it rises with the fourth power: noise at rest barely opens it, and real motion opens it fully.
     """
 
     cdef HeadState last
-    cdef double last_t
-    cdef double[3] turn_rad_s, shift_mm_s
-    cdef double[UNITS] expression_s
-    cdef double rest_hz, brisk_rad_s, brisk_mm_s
+    cdef double last_t, first_t
+    cdef Channel[2 + UNITS] channels  # rotation, position, and each expression value
 
     def __init__(self, tuning):
-        self.rest_hz, self.brisk_mm_s = tuning.rest_cutoff_hz, tuning.brisk_mm_s
-        self.brisk_rad_s = tuning.brisk_deg_s * M_PI / 180
+        cdef Py_ssize_t i
+        self.channels[0].rest_hz = self.channels[1].rest_hz = tuning.rest_cutoff_hz
+        self.channels[0].brisk, self.channels[1].brisk = tuning.brisk_deg_s * M_PI / 180, tuning.brisk_mm_s
+        for i in range(2, 2 + UNITS):
+            self.channels[i].rest_hz, self.channels[i].brisk = 3, 0.7
 
     def restart(self, Head head not None, double t):
-        self.last, self.last_t = head.state, t
-        self.turn_rad_s = (0, 0, 0)
-        self.shift_mm_s = (0, 0, 0)
-        self.expression_s = (0, 0, 0, 0, 0, 0)
+        cdef Py_ssize_t i, axis
+        self.last, self.last_t, self.first_t = head.state, t, t
+        for i in range(2 + UNITS):
+            for axis in range(3):
+                self.channels[i].speed[axis] = self.channels[i].trend[axis] = 0
 
     def smooth(self, Head head not None, double t, Head out not None):
-        cdef double step_s = t - self.last_t, gain
+        cdef double step_s = t - self.last_t
+        cdef double least_gain = step_s / (t - self.first_t + step_s)  # the first frames are simply averaged
         cdef double[3] lag
         cdef Py_ssize_t i
         if not 1e-6 < step_s < 1:
@@ -90,16 +105,15 @@ cdef class Smoother:
             out.state = self.last
             return
         turn_between(self.last.quaternion, head.state.quaternion, lag)
-        gain = _adapt(self.turn_rad_s, lag, 3, step_s, self.rest_hz, self.brisk_rad_s)
-        for i in range(3):
-            lag[i] *= gain
+        _filter(&self.channels[0], lag, 3, step_s, least_gain)
         turn(self.last.quaternion, lag)
         for i in range(3):
             lag[i] = head.state.position_mm[i] - self.last.position_mm[i]
-        gain = _adapt(self.shift_mm_s, lag, 3, step_s, self.rest_hz, self.brisk_mm_s)
+        _filter(&self.channels[1], lag, 3, step_s, least_gain)
         for i in range(3):
-            self.last.position_mm[i] += gain * lag[i]
+            self.last.position_mm[i] += lag[i]
         for i in range(UNITS):
             lag[0] = head.state.expression[i] - self.last.expression[i]
-            self.last.expression[i] += lag[0] * _adapt(&self.expression_s[i], lag, 1, step_s, 3, 0.7)
+            _filter(&self.channels[2 + i], lag, 1, step_s, least_gain)
+            self.last.expression[i] = min(max(self.last.expression[i] + lag[0], -1.5), 1.5)
         self.last_t, out.state = t, self.last

@@ -4,11 +4,13 @@ from libc.stdint cimport int8_t
 
 from .layout cimport Layout
 from .model cimport ATOM_SCALE, CORNERS, LANDMARKS, Model
-from .picture cimport PIXELS
+from .picture cimport PIXELS, Picture, holds_patch, sample_patch
 from .vectors cimport clamp, normalise
 
 
-cdef inline void interpolate(const int8_t* atoms, const Layout* layout, Py_ssize_t landmark, float* patch) noexcept nogil:
+cdef inline void interpolate(
+    const int8_t* atoms, const Layout* layout, Py_ssize_t landmark, float* patch,
+) noexcept nogil:
     cdef const int8_t* atom
     cdef Py_ssize_t corner, p
     cdef float[PIXELS] total
@@ -38,15 +40,17 @@ cdef inline void blend(const float* patch, float share, const float* other, floa
     normalise(out, PIXELS)
 
 
-cdef inline void note_recent(Model* model, Py_ssize_t landmark, const float* seen, bint in_view) noexcept nogil:
-    cdef float gain = 0.4 if in_view else 0
-    cdef Py_ssize_t p
-    for p in range(PIXELS):
-        model.recent[landmark][p] = <float>0.6 * model.recent[landmark][p] + gain * seen[p]
+cdef inline void learn_atom(
+    Model* model, const Layout* layout, Py_ssize_t landmark, const Picture* contrast, float u, float v,
+) noexcept nogil:
+    """Move the nearest view's learned atom towards the patch where the landmark was matched.
 
-
-cdef inline void learn_atom(Model* model, const Layout* layout, Py_ssize_t landmark, const float* seen) noexcept nogil:
-    """Move the nearest view's learned atom towards what was seen."""
+    The enrolled atoms have a say in every match, so the learned one settles where they are and cannot drift.
+    """
+    cdef float[PIXELS] seen
+    if not holds_patch(contrast, u, v, 0):
+        return
+    sample_patch(contrast, u, v, seen)
     cdef int8_t* atom = model.learned + (layout.nearest_view * LANDMARKS + landmark) * PIXELS
     cdef float rate = model.tuning.learn_rate, value
     cdef Py_ssize_t p

@@ -63,7 +63,7 @@ cdef inline void coarse_pass(
         search.values[i], search.values[LANDMARKS + i] = u - left, v - top
         expected_patch(model, layout, 1, i, patch)
         correlate(contrast, inverse_length, patch, left, top, MAP, scores)
-        weights[i] = weight = <float>2 * layout.visibility[i]
+        weights[i] = weight = <float>2 * layout.visibility[i] * (1 - model.distrust[i])
         for j in range(MAP * MAP):
             score = positive(scores[j])
             # Convex, so that a good match outweighs several poor ones and a covered landmark pulls nowhere.

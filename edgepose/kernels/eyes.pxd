@@ -9,6 +9,7 @@ from .vectors cimport centre, clamp, dot, normalise
 cdef enum:
     STRIP_ROWS = 2
     STRIP = 16
+    UNSEEN = 2
     GLANCE_PX = 2  # how far an iris moves to either side
 
 
@@ -19,10 +20,13 @@ cdef inline void _across_only(float* strip) noexcept nogil:
         centre(strip + row * PATCH, PATCH)
 
 
-cdef inline float eyes_shut(
+cdef inline float iris_likeness(
     const Model* model, const Layout* layout, const Picture* contrast, const float* points_px, float lids,
 ) noexcept nogil:
-    """0 to 1. `points_px` is every landmark's u, then every v, with the lids lowered by `lids`."""
+    """How well the irises match the enrolled ones, or UNSEEN.
+
+    `points_px` is every landmark's u, then every v, with the lids lowered by `lids`.
+    """
     cdef float[PIXELS] atom
     cdef float[STRIP] seen
     cdef float* iris = &atom[(PATCH - STRIP_ROWS) // 2 * PATCH]
@@ -43,4 +47,16 @@ cdef inline float eyes_shut(
             best = max(best, dot(seen, iris, STRIP))
         total += layout.visibility[eye] * best
         weight += layout.visibility[eye]
-    return clamp((0.8 - total / weight) / 0.45, 0, 1) if weight else 0
+    return total / weight if weight else UNSEEN
+
+
+cdef inline float follow_open_eyes(float usual, float likeness) noexcept nogil:
+    """The likeness of open eyes. It falls slowly, so that shut ones do not become the rule."""
+    if likeness == UNSEEN:
+        return usual
+    return usual + (likeness - usual) * (<float>0.05 if likeness > usual else <float>0.005)
+
+
+cdef inline float eyes_shut(float usual, float likeness) noexcept nogil:
+    """0 to 1. Always 0 where the irises never show well, as behind glasses or in a small face."""
+    return clamp((usual - <float>0.1 - likeness) / <float>0.45, 0, 1) * clamp((usual - <float>0.7) / <float>0.1, 0, 1)

@@ -12,8 +12,7 @@ cdef struct Matches:
     Match[LANDMARKS] landmarks
     bint[LANDMARKS] sought
     float[2 * LANDMARKS] points_px  # where the final head puts them: every u, then every v
-    float[LANDMARKS][PIXELS] seen  # the patch there
-    float[LANDMARKS] fits  # its correlation with the reconstruction
+    float[LANDMARKS] fits  # the correlation there with the reconstruction
 
 
 cdef inline float damping(float u, float v, float sharpness) noexcept nogil:
@@ -104,7 +103,7 @@ cdef inline float measure_fit(
 ) noexcept nogil:
     """Mean correlation of the visible landmarks with their reconstructions, once `change` is made."""
     cdef float* points = matches.points_px
-    cdef float* patch
+    cdef float[PIXELS] patch
     cdef float total = 0, weight = 4  # a few lucky landmarks are not a face
     cdef Py_ssize_t i
     motion_of(layout, change, points)
@@ -114,7 +113,6 @@ cdef inline float measure_fit(
     for i in range(LANDMARKS):
         matches.fits[i] = 0
         if matches.sought[i] and holds_patch(contrast, points[i], points[LANDMARKS + i], 0):
-            patch = matches.seen[i]
             sample_patch(contrast, points[i], points[LANDMARKS + i], patch)
             matches.fits[i] = positive(dot(patch, matches.landmarks[i].reconstruction, PIXELS))
         total += layout.visibility[i] * matches.fits[i]

@@ -4,7 +4,15 @@ import numpy as np
 
 from ..arrays import Floats, Integers
 from . import _imaging
-from ._imaging import ATOM_COUNT, LANDMARK_COUNT, NEGATIVE_COUNT, PATCH_SIDE, POSITIVE_COUNT, PROBE_GRID, STORED_ATOM_SCALE
+from ._imaging import (
+    ATOM_COUNT,
+    LANDMARK_COUNT,
+    NEGATIVE_COUNT,
+    PATCH_SIDE,
+    POSITIVE_COUNT,
+    PROBE_GRID,
+    STORED_ATOM_SCALE,
+)
 
 __all__ = [
     "ATOM_COUNT",

@@ -98,8 +98,7 @@ cdef inline void match(
     cdef Py_ssize_t p
     expected_patch(model, layout, 0, landmark, expected)
     if inverse_length != NULL:
-        blend(expected, model.tuning.recent_share, model.recent[landmark], behind)
-        _find_peak(contrast, inverse_length, behind, &left, &top)
+        _find_peak(contrast, inverse_length, expected, &left, &top)
     sample_block(contrast, left, top - 1, PATCH + 2, tall)
     sample_block(contrast, left - 1, top, PATCH, behind)
     sample_block(contrast, left + 1, top, PATCH, slope_u)
@@ -137,5 +136,5 @@ cdef inline void match(
     out.v = top + <float>0.5 * (PATCH - 1) + clamp(scale * ((uu + damping) * pull_v - uv * pull_u), -1, 1)
     out.score = score
     weight = model.tuning.match_precision * score * score / (<float>1.05 - score * score + faintness * faintness)
-    weight *= 1 - model.tuning.negative_weight * (1 - share)
+    weight *= (1 - model.tuning.negative_weight * (1 - share)) * (1 - model.distrust[landmark])
     out.uu, out.uv, out.vv = weight * uu, weight * uv, weight * vv

@@ -3,7 +3,6 @@
 from libc.stdint cimport int8_t, uint8_t
 
 from ._head cimport UNITS
-from .picture cimport PIXELS
 
 cdef enum:
     LANDMARKS = 64  # fewer are padded with invisible ones; the first two are the eyes
@@ -23,7 +22,6 @@ cdef struct Tuning:  # see tuning.py
     float l1_threshold
     float occlusion_error
     float negative_weight
-    float recent_share
     float learned_share
     float learn_rate
     float match_precision
@@ -33,12 +31,13 @@ cdef struct Tuning:  # see tuning.py
     int coarse_evaluations
     int fine_evaluations
     float shortcut_px
-    float rematch_px
+    float rematch_rad
     float turn_prior_rad
     float distance_prior
     float expression_prior_mm
     float expression_slack
     float jaw_likeness
+    float distrust
 
 
 cdef struct Model:
@@ -59,4 +58,4 @@ cdef struct Model:
     const int8_t* negatives  # [landmark][atom][pixel]
     const float* factors  # [pitch cell][yaw cell][landmark][atom][atom]
     int8_t* learned  # like the fine atoms, for the present light; short or zero where little has been learned
-    float[LANDMARKS][PIXELS] recent  # how each landmark looked in the last frames
+    float[LANDMARKS] distrust  # 0 to 1: high for a landmark that has lately been covered

@@ -4,7 +4,7 @@ from libc.math cimport hypot
 
 from ._head cimport UNITS, HeadState
 from .coarse cimport CostMaps, coarse_pass
-from .eyes cimport eyes_shut
+from .eyes cimport iris_likeness
 from .fine cimport Matches, fine_pass, measure_fit
 from .jaw cimport scan_jaw
 from .layout cimport PARAMETERS, RIGID, Layout, aim, change_between, lay_out, move, travel_px
@@ -12,12 +12,13 @@ from .maps cimport inverse_lengths
 from .model cimport EYES, JAW, LANDMARKS, Model
 from .picture cimport Picture, halve, local_contrast
 from .search cimport Search
-from .vectors cimport clamp
+from .vectors cimport clamp, dot
 from .warp cimport CANVAS, Frame, Lens, VirtualCamera, WarpBuffers, warp
 
 cdef enum:
     COARSE_MARGIN_PX = 18
     FINE_MARGIN_PX = 10
+    REMATCHES = 3
 
 
 cdef struct Workspace:
@@ -27,7 +28,8 @@ cdef struct Workspace:
     Frame frame
     HeadState expected
     HeadState head
-    float blink
+    float iris  # likeness in this frame
+    float open_eyes  # its usual value
     float last_fit  # 0 if this frame does not follow on from an accepted one
     float surprise_px  # how far the last prediction was out
 
@@ -95,6 +97,8 @@ cdef inline void _prepare(Workspace* work, float expression_prior_mm) noexcept n
     for i in range(3):
         work.prior_deviations[i], work.prior_deviations[3 + i] = work.model.tuning.turn_prior_rad, 50
     work.prior_deviations[5] = work.model.tuning.distance_prior * work.view.focal_px * work.model.mm_per_px
+    for i in range(RIGID):  # a prediction that has proved wrong lets go
+        work.prior_deviations[i] = hypot(work.prior_deviations[i], 2 * work.prior_offsets[i])
     for i in range(UNITS):
         # Stiff near zero, so that a neutral face lends all its landmarks to the pose; slack once it has moved.
         work.prior_offsets[RIGID + i] = work.head.expression[i]
@@ -112,7 +116,7 @@ cdef inline float _coarse(Workspace* work) noexcept nogil:
     halve(&work.luma, &half)
     local_contrast(&half, &work.contrast)
     inverse_lengths(&work.contrast, work.inverse_length)
-    _prepare(work, <float>1.7 * work.model.tuning.expression_prior_mm)
+    _prepare(work, <float>2.5 * work.model.tuning.expression_prior_mm)
     coarse_pass(
         &work.model, &work.layout, &work.contrast, work.inverse_length, work.prior_offsets, work.prior_deviations,
         &work.maps, &work.search, work.change)
@@ -143,7 +147,8 @@ cdef inline float _fine(Workspace* work, bint seek) noexcept nogil:
 
 cdef inline float _finish(Workspace* work) noexcept nogil:
     cdef float fit = measure_fit(&work.layout, &work.contrast, work.change, &work.matches)
-    work.blink = eyes_shut(&work.model, &work.layout, &work.contrast, work.matches.points_px, work.head.expression[EYES])
+    work.iris = iris_likeness(
+        &work.model, &work.layout, &work.contrast, work.matches.points_px, work.head.expression[EYES])
     return fit * clamp(<float>4 * work.share_inside - <float>1.2, 0, 1)  # a third of a face gives no pose
 
 
@@ -174,7 +179,10 @@ cdef inline float align(Workspace* work, int coarse_passes) noexcept nogil:
         return 0
     _begin_fine(work)
     inverse_lengths(&work.contrast, work.inverse_length)
-    if _fine(work, True) > work.model.tuning.rematch_px:
+    _fine(work, True)
+    for _pass in range(REMATCHES):
+        if dot(work.change, work.change, 3) < work.model.tuning.rematch_rad ** 2:
+            break
         _fine(work, False)
     change_between(&work.model, &work.view, &work.expected, &work.head, surprise)
     work.surprise_px = travel_px(&work.layout, surprise)

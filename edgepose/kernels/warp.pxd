@@ -186,10 +186,12 @@ cdef inline bint warp(
         while x < columns:
             i = block * ((first_row + row) * frame.row_stride + (first_column + x) * frame.column_stride)
             _average_strip(
-                frame, frame.pixels + i, block, row_step, min(blocks_in_strip, columns - x), &buffers.reduced[row * columns + x])
+                frame, frame.pixels + i, block, row_step, min(blocks_in_strip, columns - x),
+                &buffers.reduced[row * columns + x])
             x += blocks_in_strip
-
+    # Bring the blur to about half a virtual pixel, whatever the block's size: aliasing shows as jitter.
     _soften(buffers.reduced, columns, rows, clamp(0.2 * (dx * dx + dy * dy) / (block * block) - 0.08, 0, 0.3))
+
     cdef float scale = <float>1 / block, u, v, upper, lower
     cdef float origin_x = first_column + <float>0.5 * (block - 1) * scale
     cdef float origin_y = first_row + (<float>0.5 * (block // row_step - 1) * row_step + row_step // 2) * scale

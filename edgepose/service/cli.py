@@ -9,10 +9,17 @@ from .config import Config
 from .doctor import CHECKS, doctor
 from .info import print_info
 from .options import add_flags, options_of
+from .record import record
 from .remote import listen, recentre
 from .run import run
 
 _REMOTE_FLAGS = ("mqtt", "mqtt_password_file", "mqtt_ca", "mqtt_certificate", "device", "serial", "serial_baud")
+
+
+_CAMERA_FLAGS = (
+    *("source", "size", "fps", "exposure_ms", "gain", "exposure_stops", "focus_m"),
+    *("focal", "fov", "calibration", "rotate", "mirror", "roi"),
+)
 
 
 def _run(flags: argparse.Namespace) -> int:
@@ -60,6 +67,11 @@ def _parser() -> Parser:
     _add_settings(command, options_of(Config))
     command.add_argument("--only", nargs="+", choices=CHECKS, default=CHECKS, help="run just these checks")
     command.set_defaults(action=_doctor)
+
+    command = commands.add_parser("record", help="film a guided head turn, to enrol from")
+    _add_settings(command, _CAMERA_FLAGS)
+    command.add_argument("-o", "--output", type=Path, required=True, metavar="VIDEO", help="file to write, as turn.mp4")
+    command.set_defaults(action=lambda flags: record(Config.from_flags(flags), flags.output))
 
     command = commands.add_parser("listen", help="print what devices publish, as JSON lines")
     _add_settings(command, _REMOTE_FLAGS)

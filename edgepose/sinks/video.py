@@ -10,12 +10,16 @@ from ..errors import InputError
 _CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}  # what OpenCV's wheels can encode
 
 
+def check_video_name(path: Path) -> None:
+    if path.suffix.lower() not in _CODECS:
+        raise InputError(f"cannot write a video named {path}: end the name with {', '.join(_CODECS)}")
+
+
 class VideoOut:
     """The first picture sets the size."""
 
     def __init__(self, path: Path, fps: float) -> None:
-        if path.suffix.lower() not in _CODECS:
-            raise InputError(f"cannot write a video named {path}: end the name with {', '.join(_CODECS)}")
+        check_video_name(path)
         self._path, self._fps = path, fps
         self._writer: cv2.VideoWriter | None = None
         self._size = (0, 0)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from .frame import CameraSettings, Capture
+from .live import LiveSource
 from .opencv import open_stream, open_v4l2
 from .picamera import PiCapture
 
@@ -24,6 +25,13 @@ def camera_opener(source: str, settings: CameraSettings) -> Callable[[], Capture
     if is_url and scheme not in _STREAMS:
         raise InputError(f"a stream's address must begin with {', '.join(f'{each}://' for each in _STREAMS)}")
     return (lambda: open_stream(source)) if is_url else None
+
+
+def open_camera(source: str, settings: CameraSettings) -> LiveSource:
+    opener = camera_opener(source, settings)
+    if opener is None:
+        raise InputError(f"{source} is not a camera: give its number, its /dev path, its URL, or picamera")
+    return LiveSource(f"camera {public_name(source)}", opener, settings.fps)
 
 
 def public_name(source: str) -> str:

@@ -16,6 +16,8 @@ from ..tuning import Tuning
 from .seeds import Seeder
 
 COARSE_PASSES = 3  # at most; they stop once the head stays put
+_SETTLING_ALIGNMENTS = 5
+_JUMP_PX = 5.0  # one alignment does not quite make up a miss this large
 
 
 class Follower:
@@ -38,7 +40,10 @@ class Follower:
     def follow(self, frame: Image, t: float) -> float:
         """Align `trial` from the prediction, and return its fit."""
         self._predictor.predict(t, self.trial)
-        return self.aligner.align(frame, self.trial, COARSE_PASSES)
+        fit = self.aligner.align(frame, self.trial, COARSE_PASSES)
+        if self.aligner.surprise_px > _JUMP_PX and fit >= self._tuning.face_fit:
+            return self.converge(frame, self.trial)
+        return fit
 
     def try_starts(self, frame: Image, starts: list[Placement]) -> float:
         """Align `trial` from the best of several starts, and return its fit."""
@@ -49,6 +54,14 @@ class Follower:
     def realign(self, frame: Image, head: Head) -> float:
         self.trial.assign(head)
         return self.aligner.align(frame, self.trial, 1)
+
+    def converge(self, frame: Image, head: Head) -> float:
+        """Align `trial` from `head` again and again, as if the frame were repeated, so that a track starts settled."""
+        fit = self.realign(frame, head)
+        for _ in range(_SETTLING_ALIGNMENTS):
+            self.aligner.remember(False)
+            fit = self.aligner.align(frame, self.trial, 1)
+        return fit
 
     def try_face(self, frame: Image, detection: Detection) -> float:
         return self.try_starts(frame, self._seeder.seeds(frame, self.camera, detection))
@@ -62,14 +75,12 @@ class Follower:
             self._predictor.observe(self.trial, t)
         self.head.assign(self.trial)
         self.t = t
-        self.aligner.remember(confident)
-        if confident and not 0 <= t - self._learned_t < self._tuning.learn_shape_every_s:
-            self._learn()
-
-    def _learn(self) -> None:
         cell = self.shape.cell(self.aligner.view_deg)
-        if cell != self._learned_cell:  # staying still says nothing new
-            self._learned_cell, self._learned_t = cell, self.t
+        learn = confident and self.shape.wants(cell, self.aligner.fit)
+        self.aligner.remember(learn)
+        # Staying still says nothing new about depth.
+        if learn and cell != self._learned_cell and not 0 <= t - self._learned_t < self._tuning.learn_shape_every_s:
+            self._learned_cell, self._learned_t = cell, t
             self.shape.observe(cell, self.aligner.depth_evidence())
             self.take_shape(self.shape)
 

@@ -18,6 +18,7 @@ from ..tuning import DEFAULT_TUNING, Tuning
 from .search import Search
 from .standing import CONTINUOUS_S
 from .subject import Subject
+from .witness import Witness
 
 FULL_FIT = 0.85  # confidence 1
 DARK_LUMA = 20  # video-range black is 16
@@ -38,7 +39,9 @@ class Tracker:
     def __init__(self, bundle: Bundle, camera: Camera, *, raw: bool = False, tuning: Tuning = DEFAULT_TUNING) -> None:
         self.camera = camera
         self._size = camera.height, camera.width
-        self._subject = Subject(bundle.people[0].codebook, camera, tuning, raw)
+        self._subject = Subject(
+            bundle.people[0].codebook, camera, tuning, raw, Witness(bundle.networks.landmarks, camera)
+        )
         self._search = Search(Detector(bundle.networks.detector), camera)
         self._frame, self._new_track = -1, count(1).__next__
 
@@ -92,12 +95,18 @@ class Tracker:
             tried = self._search.near(frame, follower.face_mm())
             # The detector misses profiles, and a face that has only been hidden is where it was.
             just_lost = not subject.tracking and abs(t - follower.t) < CONTINUOUS_S
-            for start in [*tried, *[Placement.of(follower.head)] * just_lost]:
-                subject.consider(frame, t, start)
-        if subject.tracking and subject.standing.sure:
+            for found in tried:
+                subject.consider(frame, t, found)
+            if just_lost:
+                subject.consider(frame, t, Placement.of(follower.head))
+        if subject.certain:
             return
         followed_px = self.camera.project(follower.face_mm()[None])[0] if subject.tracking else (math.inf, math.inf)
-        for found in self._search.sweep(frame, t, SCOUTING_SWEEP_S) if subject.tracking else self._search.sweep(frame, t):
+        for found in (
+            self._search.sweep(frame, t, SCOUTING_SWEEP_S) if subject.tracking else self._search.sweep(frame, t)
+        ):
             if math.dist(found.centre_px, followed_px) > 0.7 * found.size_px and sum(map(found.overlaps, tried)) < 2:
                 tried.append(found)
                 subject.consider(frame, t, found)
+                if subject.certain:
+                    break

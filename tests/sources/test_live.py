@@ -1,7 +1,4 @@
-import threading
 import time
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import cv2
 import pytest
@@ -10,6 +7,7 @@ from edgepose.sources import live
 from edgepose.sources.choose import public_name
 from edgepose.sources.live import LiveSource
 from edgepose.sources.playback import Playback
+from tests.network_camera import NetworkCamera
 from tests.support import records, succeeds
 
 
@@ -35,41 +33,16 @@ def test_a_file_in_real_time_ends(bundle_file, clip_file):
     assert (lines[-1]["state"], "unix_time" in lines[-1]) == ("tracking", True)
 
 
-class NetworkCamera(ThreadingHTTPServer):
-    """Motion JPEG over HTTP, which OpenCV reads with the same code as RTSP."""
-
-    def __init__(self, picture):
-        self.picture, self.mode = picture, "streaming"
-        super().__init__(("127.0.0.1", 0), Stream)
-        threading.Thread(target=self.serve_forever, daemon=True).start()
-
-    def close(self):
-        self.mode = "unplugged"
-        self.shutdown()
-        self.server_close()
-
-
-class Stream(BaseHTTPRequestHandler):
-    def do_GET(self):
-        with suppress(OSError):
-            self.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Type: multipart/x-mixed-replace;boundary=frame\r\n\r\n")
-            while self.server.mode != "unplugged":
-                if self.server.mode == "streaming":
-                    jpeg = cv2.imencode(".jpg", self.server.picture)[1].tobytes()
-                    head = b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n" % len(jpeg)
-                    self.wfile.write(head + jpeg + b"\r\n")
-                time.sleep(1 / 30)
-
-
 def test_a_stream_that_stalls_drops_and_changes_size(serve, keep, turned_file):
-    camera = keep(NetworkCamera(cv2.imread(str(turned_file))))
+    picture = cv2.imread(str(turned_file))
+    camera = keep(NetworkCamera(lambda: picture))
     service = serve(source=f"http://admin:secret@127.0.0.1:{camera.server_port}/video?token=secret")
     service.reaches("tracking")
     for fault in ("stalled", "unplugged"):
         camera.mode = fault
         assert service.reaches("no_camera")["quaternion"] is None
         if fault == "unplugged":
-            camera.picture = cv2.resize(camera.picture, (320, 240), interpolation=cv2.INTER_AREA)
+            picture = cv2.resize(picture, (320, 240), interpolation=cv2.INTER_AREA)
         camera.mode = "streaming"
         assert service.reaches("tracking")["position_m"] == pytest.approx([0.05, 0.02, 0.65], abs=0.015)
     lines = service.records()
