@@ -48,7 +48,7 @@ class Tuning:
     key_point_seeds: int = 2
 
     # Learning while tracking.
-    learn_fit: float = 0.45
+    learn_fit: float = 0.4
     learned_share: float = 0.5  # of the atoms for the present light, where the enrolled ones have 1
     learn_rate: float = 0.1
     learn_shape_every_s: float = 0.09

@@ -23,7 +23,7 @@ from .pictures import Footage, Picture
 ROUNDS = 2  # of refining the shape and synthesizing again
 PASSES = 2  # over the footage in each
 SHOT_SPACING_DEG = 7.0
-_TUNING = Tuning(learn_shape_every_s=0, learn_fit=0.4, learned_share=0)
+_TUNING = Tuning(learn_shape_every_s=0, learned_share=0)
 _START_FIT = 0.4
 
 

@@ -16,6 +16,7 @@ from ..tuning import Tuning
 from .seeds import Seeder
 
 COARSE_PASSES = 3  # at most; they stop once the head stays put
+_PARALLAX_DEG = 14.0
 _SETTLING_ALIGNMENTS = 5
 _JUMP_PX = 5.0  # one alignment does not quite make up a miss this large
 
@@ -29,6 +30,7 @@ class Follower:
         self.head, self.t = Head(), -math.inf
         self.trial = Head()
         self._seeder = Seeder(codebook, tuning)
+        self._enrolled_view_deg = Placement(np.eye(3), codebook.rays.mean(axis=0)).view_deg
         self._predictor = Predictor(tuning)
         self._learned_cell, self._learned_t = (0, 0), -math.inf
         self.take_shape(shape or ShapeLearner(codebook.depth_covariance_mm2))
@@ -81,8 +83,13 @@ class Follower:
         # Staying still says nothing new about depth.
         if learn and cell != self._learned_cell and not 0 <= t - self._learned_t < self._tuning.learn_shape_every_s:
             self._learned_cell, self._learned_t = cell, t
-            self.shape.observe(cell, self.aligner.depth_evidence())
+            self.shape.observe(cell, self.aligner.depth_evidence(), self._parallax_weight())
             self.take_shape(self.shape)
+
+    def _parallax_weight(self) -> float:
+        """Close to the enrolled view, the least change of expression or light would pass for a large depth."""
+        turned_deg = math.dist(self.aligner.view_deg, self._enrolled_view_deg)
+        return turned_deg**2 / (turned_deg**2 + _PARALLAX_DEG**2)
 
     def best_landmarks_fit(self) -> float:
         """The fit that a fifth of the visible landmarks reach."""

@@ -54,7 +54,7 @@ class Standing:
 
     def foreign(self, merit: float, best_landmarks_fit: float) -> bool:
         """A hand spoils some landmarks and leaves the others perfect. Another face spoils them all, and at once."""
-        return best_landmarks_fit < (0.9 if merit < 0.7 * self._lately else 0.7) * self.usual
+        return best_landmarks_fit < (0.93 if merit < 0.7 * self._lately else 0.7) * self.usual
 
     def outdone_by(self, merit: float) -> bool:
         return merit > self.usual + _CLEARLY_BETTER

@@ -108,10 +108,12 @@ class Subject:
         trial, last = self.follower.trial, self.follower.head
         if not self.standing.continues(t, trial.position_mm):
             return self.standing.admits(t, trial.position_mm, self.merit) and self._is_a_face(frame, t)
+        if self.standing.recovered(self.merit):
+            return self._is_a_face(frame, t)
         unturned = abs(sum(map(mul, trial.quaternion, last.quaternion))) > _SAME_POSE_COSINE
-        if self.merit < self._tuning.acquire_merit or not (unturned or self.standing.recovered(self.merit)):
-            return False
-        return (unturned and abs(t - self._confirmed_t) < _UNCONFIRMED_S) or self._is_a_face(frame, t)
+        if unturned and self.merit >= self._tuning.acquire_merit and abs(t - self._confirmed_t) < _UNCONFIRMED_S:
+            return True
+        return self._witness.confirms(frame, trial)
 
     def _is_a_face(self, frame: Image, t: float) -> bool:
         if self.fit < self._tuning.face_fit and not self._witness.confirms(frame, self.follower.trial):
