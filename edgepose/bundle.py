@@ -18,6 +18,8 @@ from .files import replacing
 FORMAT = "edgepose-bundle"
 VERSION = 1
 MAX_UNPACKED_BYTES = 256 << 20
+MAX_PEOPLE = 16
+MAX_NAME_LENGTH = 64
 _MANIFEST = "manifest.json"
 _NOTICE = "networks/NOTICE.txt"
 _DTYPES = ("|i1", "|u1", "<f2", "<f4")
@@ -32,9 +34,16 @@ class Networks(NamedTuple):
     notice: bytes
 
 
+def check_name(name: str) -> str:
+    if not (0 < len(name) <= MAX_NAME_LENGTH and name.isprintable()):
+        raise InputError(f"a name must be 1 to {MAX_NAME_LENGTH} printable characters")
+    return name
+
+
 class Person(NamedTuple):
     codebook: Codebook
     enrolment: dict[str, Any]  # facts for `edgepose info`; the tracker reads none of them
+    name: str | None = None
 
 
 _NETWORK_MEMBERS = ("networks/detector.onnx", "networks/landmarks.onnx", _NOTICE)
@@ -42,7 +51,7 @@ _NETWORK_MEMBERS = ("networks/detector.onnx", "networks/landmarks.onnx", _NOTICE
 
 @dataclass(frozen=True)
 class Bundle:
-    """Everything a device needs to track."""
+    """Everything a device needs to track. With no people in it, it enrols whoever walks up."""
 
     people: tuple[Person, ...]
     networks: Networks
@@ -72,7 +81,7 @@ class Bundle:
                     member = f"people/{number}/{name}"
                     members[member] = value.tobytes()
                     codebook[name] = {"member": member, "dtype": value.dtype.str, "shape": value.shape}
-            people.append({"codebook": codebook, "enrolment": person.enrolment})
+            people.append({"codebook": codebook, "enrolment": person.enrolment, "name": person.name})
         checksums = {name: hashlib.sha256(data).hexdigest() for name, data in members.items()}
         manifest = {"format": FORMAT, "version": VERSION, "people": people, "sha256": checksums}
         with replacing(Path(path)) as scratch, zipfile.ZipFile(scratch, "w") as archive:
@@ -106,11 +115,13 @@ def _read(archive: zipfile.ZipFile) -> Bundle:
             raise ValueError
         return np.frombuffer(members[entry["member"]], entry["dtype"]).reshape(entry["shape"])
 
-    if len(manifest["people"]) != 1:
-        raise InputError(f"it holds {len(manifest['people'])} people, not one; build it again")
+    if len(manifest["people"]) > MAX_PEOPLE:
+        raise InputError(f"it holds more than the limit of {MAX_PEOPLE} people")
     people = tuple(
         Person(
-            Codebook(**{name: value_of(entry) for name, entry in person["codebook"].items()}), {**person["enrolment"]}
+            Codebook(**{name: value_of(entry) for name, entry in person["codebook"].items()}),
+            {**person["enrolment"]},
+            None if person["name"] is None else check_name(person["name"]),
         )
         for person in manifest["people"]
     )

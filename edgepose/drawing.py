@@ -1,5 +1,7 @@
 """Drawing poses on pictures, for the overlay and the builder's report."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
@@ -50,16 +52,42 @@ def draw_caption(picture: Image, text: str, line: int = 0, colour: Colour = WHIT
     cv2.putText(picture, text, origin, cv2.FONT_HERSHEY_SIMPLEX, scale, colour, _stroke_px(picture), cv2.LINE_AA)
 
 
-def annotate(frame: Image, camera: Camera, pose: Pose, landmarks: Floats) -> Image:
-    """The frame with the state, the axes and `landmarks` (column, row, fit). `pose` is in the camera's frame."""
-    picture = in_colour(frame)
-    if pose.quaternion is None or pose.position_m is None:
-        draw_caption(picture, pose.state, colour=AMBER)
-        return picture
-    matched = landmarks[:, 2] > 0.5
+class Scene(NamedTuple):
+    frame: Image
+    camera: Camera
+    pose: Pose  # in the camera's frame
+    landmarks: Floats  # column, row and fit
+
+
+def annotate(scene: Scene, captions: bool = True) -> Image:
+    """The frame with each face's axes and landmarks, and the state."""
+    frame, camera, pose, landmarks = scene
+    picture, matched = in_colour(frame), landmarks[:, 2] > 0.5
     draw_dots(picture, landmarks[matched, :2], GREEN)
     draw_dots(picture, landmarks[~matched, :2], AMBER)
-    draw_axes(picture, camera, Placement(rotation_of(np.array(pose.quaternion)), 1000 * np.array(pose.position_m)))
-    draw_caption(picture, f"tracking {pose.track}  confidence {pose.confidence:.2f}", colour=GREEN)
-    draw_caption(picture, f"yaw {pose.yaw_deg:+.0f}  pitch {pose.pitch_deg:+.0f}  roll {pose.roll_deg:+.0f}", line=1)
+    for face in pose.faces:
+        placement = Placement(rotation_of(np.array(face.quaternion)), 1000 * np.array(face.position_m))
+        draw_axes(picture, camera, placement)
+        if pose.others:
+            x, y = (
+                value >> _SHIFT for value in _fixed(camera.project(placement.apply(np.array([[-20, -120, -40.0]])))[0])
+            )
+            for colour, weight in ((0, 0, 0), 4), (WHITE, 2):
+                cv2.putText(
+                    picture,
+                    str(face.track),
+                    (x, y),
+                    cv2.FONT_HERSHEY_SIMPLEX,
+                    0.7 * _stroke_px(picture),
+                    colour,
+                    weight,
+                    cv2.LINE_AA,
+                )
+    if captions and pose.state != "tracking":
+        draw_caption(picture, pose.state, colour=AMBER)
+    elif captions:
+        draw_caption(picture, f"tracking {pose.track}  confidence {pose.confidence:.2f}", colour=GREEN)
+        draw_caption(
+            picture, f"yaw {pose.yaw_deg:+.0f}  pitch {pose.pitch_deg:+.0f}  roll {pose.roll_deg:+.0f}", line=1
+        )
     return picture

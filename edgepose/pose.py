@@ -18,7 +18,10 @@ class Expression(NamedTuple):
 
 
 class Pose(NamedTuple):
-    """One frame's result. Unless `state` is "tracking", the fields from `quaternion` to `expression` are None."""
+    """One frame's result. Unless `state` is "tracking", the fields from `quaternion` to `screen_xy` are None.
+
+    It describes the primary face. `others` has a Pose for each further one.
+    """
 
     frame: int
     t: float
@@ -31,7 +34,16 @@ class Pose(NamedTuple):
     pitch_deg: float | None = None
     roll_deg: float | None = None
     expression: Expression | None = None
+    name: str | None = None
+    off_camera_deg: float | None = None
+    screen_xy: tuple[float, float] | None = None
+    others: tuple["Pose", ...] = ()
     compute_ms: float = 0.0
+
+    @property
+    def faces(self) -> tuple["Pose", ...]:
+        """Every face that is being tracked, the primary one first."""
+        return (self, *self.others) if self.state == "tracking" else self.others
 
 
 class Event(NamedTuple):

@@ -29,7 +29,7 @@ def _inverse(q: Quaternion) -> Quaternion:
     return -q[0], -q[1], -q[2], q[3]
 
 
-def _rotate(q: Quaternion, vector: Vector) -> Vector:
+def rotate(q: Quaternion, vector: Vector) -> Vector:
     return _compose(_compose(q, (*vector, 0)), _inverse(q))[:3]
 
 
@@ -58,7 +58,7 @@ class Reference:
     def centred_on(cls, quaternion: Quaternion, position_m: Vector) -> "Reference":
         """In which this pose, given in the camera's frame, is zero."""
         inverse = _inverse(quaternion)
-        x, y, z = _rotate(inverse, position_m)
+        x, y, z = rotate(inverse, position_m)
         return cls("recentred", inverse, (-x, -y, -z))
 
     @cached_property
@@ -69,10 +69,14 @@ class Reference:
 
     def apply(self, pose: Pose) -> Pose:
         """A pose in the camera's frame, in this one."""
-        if pose.quaternion is None or pose.position_m is None or self.kind == "camera":
+        if self.kind == "camera":
+            return pose
+        if pose.others:
+            pose = pose._replace(others=tuple(map(self.apply, pose.others)))
+        if pose.quaternion is None or pose.position_m is None:
             return pose
         quaternion = _compose(self.quaternion, pose.quaternion)
-        (x, y, z), (dx, dy, dz) = _rotate(self.quaternion, pose.position_m), self.position_m
+        (x, y, z), (dx, dy, dz) = rotate(self.quaternion, pose.position_m), self.position_m
         yaw, pitch, roll = angles_deg(quaternion)
         return pose._replace(
             quaternion=quaternion, position_m=(x + dx, y + dy, z + dz), yaw_deg=yaw, pitch_deg=pitch, roll_deg=roll

@@ -40,6 +40,7 @@ class Tuning:
     # Merit is fit with an allowance for the view.
     acquire_merit: float = 0.44
     stranger_merit: float = 0.58  # about one stranger in twenty reaches this
+    strict_merit: float = 0.72  # the most that is asked of someone who has only just left
     sure_merit: float = 0.68
     return_share: float = 0.84  # of their usual merit, which someone must show to be taken back
 

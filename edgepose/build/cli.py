@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..bundle import Bundle, Person
+from ..bundle import MAX_PEOPLE, Bundle, Person, check_name
 from ..command import Parser, run_command
 from ..errors import InputError
 from ..face.enrol import enrol
@@ -29,8 +29,16 @@ def _show_progress(done: int, total: int) -> None:
 
 def _check(flags: argparse.Namespace) -> None:
     refuse_overwriting([flags.output, flags.report], [*flags.inputs, flags.calibration])
-    if not flags.inputs and flags.camera is None:
-        raise InputError("give a photo or a video of the person, or --camera N")
+    if flags.walk_up == bool(flags.inputs or flags.camera is not None) or (
+        flags.walk_up and (flags.name or flags.add or flags.report)
+    ):
+        raise InputError("give a photo or a video of the person, or --camera N, or else --walk-up alone")
+    if len(flags.name) > 1 and (len(flags.name) != len(flags.inputs) or flags.camera is not None):
+        raise InputError("give one --name for all the pictures, or one for each")
+    if len(set(map(check_name, flags.name))) < len(flags.name):
+        raise InputError("two people have the same --name")
+    if flags.add and not flags.name:
+        raise InputError("--add needs a --name")
     old = flags.output
     # `-o *.jpg`, with the bundle's name forgotten, must not cost a photo.
     if old.exists() and old.suffix != ".epb" and not (old.is_file() and not old.stat().st_size):
@@ -50,34 +58,58 @@ def _report_coverage(recovered: Enrolment, inputs: list[Footage]) -> None:
         _log.info("for the best accuracy, turn the head at least 30 degrees to each side")
 
 
+def _person(flags: argparse.Namespace, inputs: list[Footage], finder: FaceFinder, name: str | None) -> Person:
+    face, footage = best_face(finder, inputs, flags.face)
+    _log.info("found a face in %s, %.0f pixels wide, turned %.0f degrees", footage.name, face.width_px, face.turn_deg)
+    _log.info("focal length %.0f px (%s)", footage.focal_px, footage.lens_origin)
+    recovered = recover(face, inputs, finder, flags.pupil_distance)
+    _report_coverage(recovered, inputs)
+    _log.info("synthesizing views and building codebooks")
+    codebook = enrol(*recovered, _show_progress)
+    if flags.report:
+        write_report(flags.report, recovered.model, recovered.shots[0], codebook)
+        _log.info("wrote %s", flags.report)
+    enrolment = {
+        "face_width_px": round(face.width_px),
+        "focal_px": round(footage.focal_px, 1),
+        "pupil_distance_mm": flags.pupil_distance,
+        "pictures": len(recovered.shots),
+        **recovered.coverage_deg,
+    }
+    return Person(codebook, enrolment, name)
+
+
+def _kept_people(flags: argparse.Namespace) -> list[Person]:
+    """Who stays from the bundle that is being replaced. A named person is never dropped unasked."""
+    try:
+        kept = [person for person in Bundle.load(flags.output).people if person.name not in flags.name]
+    except (InputError, FileNotFoundError):
+        if flags.add and flags.output.exists():
+            raise
+        return []
+    if not flags.add and (named := [person.name for person in kept if person.name]):
+        raise InputError(f"{flags.output} holds {', '.join(named)}: keep them with --add, or delete the file first")
+    return kept if flags.add else []
+
+
 def _build(flags: argparse.Namespace) -> None:
     _check(flags)
+    people = _kept_people(flags)
+    if len(people) + len(flags.name) > MAX_PEOPLE:
+        raise InputError(f"a bundle holds at most {MAX_PEOPLE} people: for a crowd, use --walk-up")
     lens = Lens(flags.focal, flags.fov, flags.calibration and read_calibration(flags.calibration))
     inputs = [read_footage(path, lens) for path in flags.inputs]
     networks = load_networks(flags.models)
     if flags.camera is not None:
         inputs.append(film_turn(flags.camera, lens))
-    finder = FaceFinder(networks, flags.pupil_distance)
-    face, footage = best_face(finder, inputs, flags.face)
-    _log.info("found a face in %s, %.0f pixels wide, turned %.0f degrees", footage.name, face.width_px, face.turn_deg)
-    _log.info("focal length %.0f px (%s)", footage.focal_px, footage.lens_origin)
-    recovered = recover(face, inputs, finder, flags.pupil_distance)
-    model, shots, _ = recovered
-    _report_coverage(recovered, inputs)
-    _log.info("synthesizing views and building codebooks")
-    codebook = enrol(*recovered, _show_progress)
-    enrolment = {
-        "face_width_px": round(face.width_px),
-        "focal_px": round(footage.focal_px, 1),
-        "pupil_distance_mm": flags.pupil_distance,
-        "pictures": len(shots),
-        **recovered.coverage_deg,
-    }
-    Bundle((Person(codebook, enrolment),), networks).save(flags.output)
+    if inputs:
+        finder = FaceFinder(networks, flags.pupil_distance)
+        groups = [[footage] for footage in inputs] if len(flags.name) > 1 else [inputs]
+        people += [
+            _person(flags, group, finder, name) for group, name in zip(groups, flags.name or [None], strict=True)
+        ]
+    Bundle(tuple(people), networks).save(flags.output)
     _log.info("wrote %s (%.1f MB)", flags.output, flags.output.stat().st_size / 1e6)
-    if flags.report:
-        write_report(flags.report, model, shots[0], codebook)
-        _log.info("wrote %s", flags.report)
 
 
 def _parser() -> Parser:
@@ -86,6 +118,11 @@ def _parser() -> Parser:
     parser.add_argument("inputs", type=Path, nargs="*", metavar="PHOTO_OR_VIDEO")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="BUNDLE", help="file to write, as me.epb")
     parser.add_argument("--camera", metavar="N", help="guide a head turn at this webcam: its number, device or URL")
+    parser.add_argument("--walk-up", action="store_true", help="hold no person: the device enrols whoever steps up")
+    parser.add_argument(
+        "--name", action="append", default=[], help="name the person; repeat it to name one in each input"
+    )
+    parser.add_argument("--add", action="store_true", help="keep the other people in an existing bundle")
     parser.add_argument("--face", type=int, metavar="N", help="which of several faces, from 1 on the left")
     parser.add_argument(
         "--pupil-distance",
@@ -104,5 +141,5 @@ def _parser() -> Parser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    flags = _parser().parse_args(arguments)
+    flags = _parser().parse_intermixed_args(arguments)
     return run_command("edgepose-build", lambda: _build(flags))

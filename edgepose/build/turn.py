@@ -12,12 +12,13 @@ from ..face import points
 from ..face.enrol import enrol
 from ..face.model import FaceModel, face_model, in_head_frame
 from ..face.shape import ShapeLearner, depth_prior
+from ..face.sighting import Face
 from ..face.synthesis import Shot
 from ..geometry import Placement, unit
 from ..tracking.follower import Follower
 from ..tracking.standing import merit_of
 from ..tuning import Tuning
-from .faces import Face, FaceFinder
+from .faces import FaceFinder
 from .pictures import Footage, Picture
 
 ROUNDS = 2  # of refining the shape and synthesizing again

@@ -50,7 +50,7 @@ class Landmarker:
         raw, logit = self._network(crop)
         return raw.reshape(-1, 3) - (SIDE_PX / 2, SIDE_PX / 2, 0), 0.5 + 0.5 * math.tanh(logit.item() / 2)
 
-    def locate(self, picture: Image, camera: Camera, detection: Detection, recrops: int = 2) -> FacePoints:
+    def locate(self, picture: Image, camera: Camera, detection: Detection, recrops: int) -> FacePoints:
         """Run on a crop around the detection, then on `recrops` crops around the last result, and average those."""
         centre, right_eye, left_eye = camera.rays(np.vstack([detection.centre_px, detection.key_points_px[:2]]))
         across, size = left_eye - right_eye, detection.size_px / camera.focal_px / float(np.linalg.norm(centre))

@@ -33,7 +33,7 @@ def choose_landmarks(model: FaceModel, frontal: View) -> Landmarks:
     units = model.units_mm.transpose(0, 2, 1).reshape(-1, len(model.vertices_mm)).T
     planes, depth_mm = draw(model, np.hstack([model.vertices_mm, model.normals, units]), np.eye(3))
     surface_mm, normals, units_mm = planes[:3], planes[3:6], planes[6:].reshape(6, 3, *depth_mm.shape)
-    gradients = np.array(np.gradient(frontal.contrast()[0]))
+    gradients = np.array(np.gradient(frontal.contrast()))
     window = cv2.getGaussianKernel(PATCH_SIDE + 1, 2.0)
     yy, xy, xx = (cv2.sepFilter2D(gradients[i] * gradients[j], -1, window, window) for i, j in ((0, 0), (0, 1), (1, 1)))
     spread = np.hypot((xx - yy) / 2, xy)
@@ -42,12 +42,12 @@ def choose_landmarks(model: FaceModel, frontal: View) -> Landmarks:
     score *= np.isfinite(depth_mm) / (1 + np.abs(units_mm[0, 1]) / 20)
 
     anchors_px = np.clip(np.rint(project_view(model.anchors_mm, np.eye(3))[:, 1::-1]), 0, len(score) - 1).astype(int)
-    grid = np.mgrid[: len(score), : len(score)]
+    near = np.exp(-((np.subtract.outer(*[np.arange(len(score))] * 2) * MM_PER_PX / SPACING_MM) ** 2)).astype(np.float32)
     chosen: list[tuple[int, ...]] = []
     for number in range(LANDMARK_COUNT):
         row, column = anchors_px[number] if number < len(anchors_px) else np.unravel_index(score.argmax(), score.shape)
         chosen.append((row, column))
-        score *= 1 - np.exp(-(((grid[0] - row) ** 2 + (grid[1] - column) ** 2) * (MM_PER_PX / SPACING_MM) ** 2))
+        score *= 1 - near[row, :, None] * near[column]
     rows, columns = np.transpose(chosen)
     smooth_normals = np.stack([cv2.blur(plane, (5, 5)) for plane in normals])
     return Landmarks(

@@ -1,6 +1,7 @@
 """The parametric face: a person's own mesh in the head frame, with its animation units (Tran et al., equation 1)."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -28,7 +29,7 @@ class FaceModel:
     anchors_mm: Floats  # places that need a landmark for the animation units to be seen
     inner_lips_mm: Floats  # (upper and lower, points from right to left, 3)
 
-    @property
+    @cached_property
     def normals(self) -> Floats:
         """Outward, at each vertex."""
         a, b, c = self.vertices_mm[self.triangles.T]

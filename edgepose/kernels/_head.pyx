@@ -1,8 +1,8 @@
 """The twelve tracked parameters, held where the kernels can reach them without conversion."""
 
-from libc.math cimport M_PI, asin, atan2
+from libc.math cimport M_PI, acos, asin, atan2
 
-from .rotation cimport to_matrix
+from .rotation cimport make_unit, to_matrix
 
 
 cdef class Head:
@@ -37,6 +37,15 @@ cdef class Head:
     def position_mm(self):
         cdef double* p = self.state.position_mm
         return p[0], p[1], p[2]
+
+    @property
+    def off_camera_deg(self):
+        """The angle between where the nose points and the direction to the camera."""
+        cdef double[9] m
+        cdef double[3] sight = self.state.position_mm
+        to_matrix(self.state.quaternion, m)
+        make_unit(sight)
+        return acos(min(max(m[2] * sight[0] + m[5] * sight[1] + m[8] * sight[2], -1.0), 1.0)) * 180 / M_PI
 
     @property
     def expression(self):

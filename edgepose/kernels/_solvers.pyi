@@ -4,6 +4,7 @@ from ..arrays import Floats
 
 SIMPLEX_DIMENSIONS: int
 
+def run_factorize(vectors: Floats, out: Floats) -> None: ...
 def run_l1(
     atoms: Floats,
     factor: Floats,

@@ -2,10 +2,22 @@
 
 from libc.math cimport NAN
 
-from .l1 cimport L1State, iterate_l1
+from .l1 cimport L1State, factorize, iterate_l1
+from .model cimport ATOMS
+from .picture cimport PIXELS
 from .simplex cimport MAX_DIMENSIONS, descend
 
 SIMPLEX_DIMENSIONS = MAX_DIMENSIONS
+
+
+def run_factorize(const float[:, :, ::1] vectors, float[:, :, ::1] out):
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(vectors.shape[0]):
+            if vectors.shape[1] == ATOMS and vectors.shape[2] == PIXELS:  # constant sizes, for enrolment on a device
+                factorize(&vectors[i, 0, 0], ATOMS, PIXELS, &out[i, 0, 0])
+            else:
+                factorize(&vectors[i, 0, 0], vectors.shape[1], vectors.shape[2], &out[i, 0, 0])
 
 
 def run_l1(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ..arrays import Floats, Image, Integers
 from . import _imaging
 from ._imaging import (
     ATOM_COUNT,
@@ -13,6 +13,7 @@ from ._imaging import (
     PROBE_GRID,
     STORED_ATOM_SCALE,
 )
+from .builds import VIEW_SIDE, run_views
 
 __all__ = [
     "ATOM_COUNT",
@@ -22,10 +23,11 @@ __all__ = [
     "POSITIVE_COUNT",
     "PROBE_GRID",
     "STORED_ATOM_SCALE",
-    "halve",
+    "VIEW_SIDE",
     "local_contrast",
     "rasterise",
     "sample_patches",
+    "synthesize_views",
 ]
 
 
@@ -33,14 +35,6 @@ def _picture(array: Floats) -> Floats:
     if array.ndim != 2 or not all(2 <= side <= _imaging.LARGEST_SIDE for side in array.shape):
         raise ValueError(f"a picture's sides must be 2 to {_imaging.LARGEST_SIDE} pixels, not {array.shape}")
     return np.ascontiguousarray(array, np.float32)
-
-
-def halve(picture: Floats) -> Floats:
-    """Half the size: pixel u of the result is centred on 2u + 0.5."""
-    picture = _picture(picture)
-    out = np.empty((picture.shape[0] // 2, picture.shape[1] // 2), np.float32)
-    _imaging.run_halve(picture, out)
-    return out
 
 
 def local_contrast(luma: Floats) -> Floats:
@@ -58,24 +52,43 @@ def sample_patches(picture: Floats, centres_px: Floats) -> Floats:
     return out
 
 
+def _mesh(vertices: Floats, triangles: Integers, attributes: Floats) -> tuple[Floats, Integers, Floats]:
+    if vertices.shape[-2:] != (len(attributes), 3) or triangles.shape[1:] != (3,):
+        raise ValueError("each vertex needs three coordinates and its attributes, each triangle three vertices")
+    if triangles.size and not 0 <= triangles.min() <= triangles.max() < len(attributes):
+        raise ValueError("a triangle names a vertex that does not exist")
+    packed = np.ascontiguousarray
+    return packed(vertices, np.float32), packed(triangles, np.intc), packed(attributes, np.float32)
+
+
 def rasterise(
     vertices: Floats, triangles: Integers, attributes: Floats, width: int, height: int
 ) -> tuple[Floats, Floats]:
-    """Draw the nearest surface.
+    """Draw the nearest surface that faces the camera, which is anticlockwise in the picture.
 
     `vertices` (n, 3) holds column, row and depth. Returns `attributes` (n, k) interpolated as (k, height, width),
     zero where nothing is drawn, and the depth, infinite there.
     """
-    if vertices.shape != (len(attributes), 3) or triangles.shape[1:] != (3,):
-        raise ValueError("each vertex needs three coordinates and its attributes, each triangle three vertices")
-    if triangles.size and not 0 <= triangles.min() <= triangles.max() < len(vertices):
-        raise ValueError("a triangle names a vertex that does not exist")
+    mesh = _mesh(vertices, triangles, attributes)
     out, depth = np.zeros((attributes.shape[1], height, width), np.float32), np.empty((height, width), np.float32)
-    _imaging.run_rasteriser(
-        np.ascontiguousarray(vertices, np.float32),
-        np.ascontiguousarray(triangles, np.intc),
-        np.ascontiguousarray(attributes, np.float32),
-        depth,
-        out,
-    )
+    _imaging.run_rasteriser(*mesh, depth, out)
     return out, depth
+
+
+def synthesize_views(
+    vertices: Floats, triangles: Integers, attributes: Floats, texture: Image, centres: Floats, pictured: int
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Draw a mesh once for each projection in `vertices` (views, n, 3), and cut patches at `centres` (views, m, 3).
+
+    `attributes` holds each vertex's column and row in `texture`, and its quality. Returns the fine and coarse unit
+    patches (2, views, m, pixels); their mean quality and how far behind the surface they lie (views, m); and the luma
+    and quality of the first `pictured` views (pictured, 2, side, side).
+    """
+    if attributes.shape[1:] != (3,) or centres.shape[::2] != (len(vertices), 3) or min(texture.shape) < 2:
+        raise ValueError("the attributes, the centres or the texture have the wrong shape")
+    patches = np.zeros((2, *centres.shape[:2], PATCH_SIDE**2), np.float32)
+    surroundings = np.zeros((*centres.shape[:2], 2), np.float32)
+    pictures = np.zeros((pictured, 2, VIEW_SIDE, VIEW_SIDE), np.float32)
+    texture, centres = np.ascontiguousarray(texture, np.float32), np.ascontiguousarray(centres, np.float32)
+    run_views(*_mesh(vertices, triangles, attributes), texture, centres, patches, surroundings, pictures)
+    return patches, surroundings[..., 0], surroundings[..., 1], pictures

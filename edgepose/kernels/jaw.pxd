@@ -5,8 +5,8 @@
 
 from .layout cimport Layout
 from .model cimport PROBE_COLUMNS, PROBE_ROWS, PROBES, Model
-from .picture cimport Picture
-from .vectors cimport clamp, dot, normalise, peak_offset
+from .picture cimport Picture, sample_at
+from .vectors cimport dot, normalise, peak_offset
 from .warp cimport VirtualCamera
 
 cdef enum:
@@ -16,15 +16,9 @@ cdef enum:
 cdef inline float _likeness(const Model* model, const Picture* luma, const float* us, const float* vs) noexcept nogil:
     cdef float[PROBES] seen
     cdef float[PROBE_COLUMNS] means
-    cdef const float* corner
-    cdef Py_ssize_t i, x, width = luma.width
-    cdef float u, v, upper
+    cdef Py_ssize_t i, x
     for i in range(PROBES):
-        u, v = clamp(us[i], 0, width - 1.001), clamp(vs[i], 0, luma.height - 1.001)
-        corner = luma.pixels + <int>v * width + <int>u
-        u, v = u - <int>u, v - <int>v
-        upper = corner[0] + u * (corner[1] - corner[0])
-        seen[i] = upper + v * (corner[width] + u * (corner[width + 1] - corner[width]) - upper)
+        seen[i] = sample_at(luma, us[i], vs[i])
     # Light from one side changes whole columns.
     for x in range(PROBE_COLUMNS):
         means[x] = 0

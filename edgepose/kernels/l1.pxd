@@ -11,6 +11,24 @@ cdef struct L1State:
     float* scratch  # pixels + 2 * atoms
 
 
+cdef inline void factorize(const float* vectors, Py_ssize_t count, Py_ssize_t length, float* out) noexcept nogil:
+    """The inverse of I plus the Gram matrix of `vectors`, by Gauss-Jordan: it is too well conditioned to need pivots."""
+    cdef Py_ssize_t i, j, k
+    cdef float scale
+    for i in range(count):
+        for j in range(i + 1):
+            out[i * count + j] = out[j * count + i] = dot(vectors + i * length, vectors + j * length, length) + (i == j)
+    for k in range(count):
+        scale, out[k * count + k] = 1 / out[k * count + k], 1
+        for j in range(count):
+            out[k * count + j] *= scale
+        for i in range(count):
+            if i != k:
+                scale, out[i * count + k] = out[i * count + k], 0
+                for j in range(count):
+                    out[i * count + j] -= scale * out[k * count + j]
+
+
 cdef inline void iterate_l1(
     const float* atoms, const float* factor, const float* target, Py_ssize_t atom_count, Py_ssize_t pixel_count,
     float threshold, Py_ssize_t iterations, L1State state,

@@ -1,6 +1,6 @@
 # Float pictures of a face, and the filters that live frames and synthesized views share.
 
-from .vectors cimport centre, normalise
+from .vectors cimport centre, clamp, normalise
 
 cdef enum:
     PATCH = 8  # a row is one AVX2 vector or two NEON ones
@@ -73,6 +73,16 @@ cdef inline bint holds_patch(const Picture* picture, float u, float v, float mar
     """Whether a patch centred on (u, v) can be sampled after moving by up to `margin` pixels. False for NaN."""
     margin += <float>0.5 * (PATCH - 1)
     return margin <= u < picture.width - 1 - margin and margin <= v < picture.height - 1 - margin
+
+
+cdef inline float sample_at(const Picture* picture, float u, float v) noexcept nogil:
+    """Interpolate one pixel. Past the edge, the edge's."""
+    u, v = clamp(u, 0, picture.width - <float>1.001), clamp(v, 0, picture.height - <float>1.001)
+    cdef const float* above = picture.pixels + <int>v * picture.width + <int>u
+    cdef const float* below = above + picture.width
+    u, v = u - <int>u, v - <int>v
+    cdef float upper = above[0] + u * (above[1] - above[0])
+    return upper + v * (below[0] + u * (below[1] - below[0]) - upper)
 
 
 cdef inline void sample_block(

@@ -10,7 +10,12 @@ from . import _solvers
 
 def factorize(atoms: Floats) -> Floats:
     """The inverse of I + A'A for atoms (..., count, pixels): all that projecting onto [A I] w = y needs."""
-    return np.linalg.inv(np.eye(atoms.shape[-2], dtype=atoms.dtype) + atoms @ np.swapaxes(atoms, -1, -2))
+    count, pixels = atoms.shape[-2:]
+    out = np.empty((*atoms.shape[:-1], count), np.float32)
+    _solvers.run_factorize(
+        np.ascontiguousarray(atoms, np.float32).reshape(-1, count, pixels), out.reshape(-1, count, count)
+    )
+    return out
 
 
 def solve_l1(atoms: Floats, factor: Floats, target: Floats, iterations: int, threshold: float) -> tuple[Floats, Floats]:

@@ -10,7 +10,16 @@ from cobs import cobs
 from ..pose import STATES, Event, Expression, Pose
 
 MAX_FRAME_BYTES = 128  # anything longer between two delimiters is noise
-EVENTS = ("recentred", "reset")  # in the order of their codes
+EVENTS = (
+    "recentred",
+    "reset",
+    "arrived",
+    "looking",
+    "looked_away",
+    "left",
+    "nod",
+    "shake",
+)  # in the order of their codes
 COMMANDS = ("recentre", "reset")
 
 

@@ -5,14 +5,17 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..attention import Screen
 from ..errors import InputError
 from ..lens import Lens, read_calibration
 from ..links.broker import Broker, check_device, default_device
 from ..links.port import DEFAULT_BAUD
+from ..reference import Reference
 from ..sinks.opentrack import AXES
 from ..sources.choose import camera_opener
 from ..sources.frame import CameraSettings
 from ..sources.framing import Framing
+from ..tracking.tracker import MAX_FACES
 from .options import Option, checked_values, options_of, read_toml
 
 _LENS_KEYS = {"focal", "fov", "calibration"}
@@ -56,6 +59,13 @@ class Config:
     ).declare()
     state_dir: Path | None = Option(Path, "where a recentre is kept", "DIR").declare()
     raw: bool = Option(bool, "turn the filter off").declare(False)
+    max_faces: int = Option(int, "how many people to follow at once", "N", (1, MAX_FACES)).declare(1)
+    screen_m: tuple[float, float] | None = Option(
+        float, "size of the screen that people look at", ("WIDTH", "HEIGHT"), (0.01, 100)
+    ).declare()
+    screen_camera_m: tuple[float, float] | None = Option(
+        float, "the camera's place, from the screen's top left corner", ("RIGHT", "DOWN"), (-100, 100)
+    ).declare()
 
     jsonl: str | None = Option(
         str, "write JSON lines; - is standard output, the default output", "FILE", names_a_path=lambda name: name != "-"
@@ -72,6 +82,10 @@ class Config:
     serial_format: str = Option(str, "what is sent on it", choices=("binary", "text")).declare("binary")
     opentrack: str | None = Option(str, "send to opentrack by UDP", "HOST[:PORT]").declare()
     opentrack_invert: tuple[str, ...] = Option(str, "axes to invert", "AXIS", choices=AXES, many=True).declare(())
+    preview: str | None = Option(
+        str, "serve a page that shows what the camera sees", "[HOST:]PORT", bare="127.0.0.1:8080"
+    ).declare()
+    preview_token_file: Path | None = Option(Path, "file that holds the page's token", "FILE").declare()
 
     @classmethod
     def from_flags(cls, flags: argparse.Namespace) -> "Config":
@@ -89,6 +103,8 @@ class Config:
             raise InputError("the region of interest is in pixels, and must be at least 32 wide and high")
         if self.home_assistant and not self.mqtt:
             raise InputError("Home Assistant is reached through a broker: give --mqtt too")
+        if self.screen_camera_m and not self.screen_m:
+            raise InputError("screen_camera_m needs the screen's size: give screen_m too")
         if self.device is not None:
             check_device(self.device)
 
@@ -113,6 +129,19 @@ class Config:
         if folder := self.state_dir or os.environ.get("STATE_DIRECTORY"):
             return Path(folder)
         return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "edgepose"
+
+    @property
+    def mount(self) -> Reference:
+        if self.mount_deg or self.mount_m:
+            return Reference.mounted(self.mount_deg or (0, 0, 0), self.mount_m or (0, 0, 0))
+        return Reference()
+
+    @property
+    def screen(self) -> Screen | None:
+        """It stands upright, through the camera, so only the mount's rotation matters."""
+        if self.screen_m is None:
+            return None
+        return Screen(*self.screen_m, self.screen_camera_m, Reference("mount", self.mount.quaternion))
 
     def lens(self) -> Lens:
         return Lens(self.focal, self.fov, read_calibration(self.calibration) if self.calibration else None)

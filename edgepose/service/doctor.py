@@ -20,7 +20,8 @@ from ..errors import InputError
 from ..links.port import open_port
 from ..sources.choose import camera_opener, public_name
 from ..sources.playback import Playback
-from ..tracking.tracker import Tracker, is_dark
+from ..tracking.search import is_dark
+from ..tracking.tracker import Tracker
 from .config import Config
 
 _SETTLING_FRAMES = 15  # for the exposure

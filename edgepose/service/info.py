@@ -11,10 +11,11 @@ from ..kernels.imaging import NEGATIVE_COUNT, PATCH_SIDE, POSITIVE_COUNT
 def describe(path: Path) -> dict[str, Any]:
     bundle = Bundle.load(path)
     people = []
-    for codebook, enrolment in bundle.people:
+    for codebook, enrolment, name in bundle.people:
         pitches, yaws, landmarks = codebook.visibility.shape
         people.append(
             {
+                "name": name,
                 "enrolment": enrolment,
                 "landmarks": landmarks,
                 "views": pitches * yaws,
@@ -36,11 +37,13 @@ def print_info(path: Path, as_json: bool) -> None:
         return
     print(f"{facts['file']}: {facts['bytes'] / 1e6:.1f} MB, format {facts['format_version']}, checksums correct")
     print("networks: MediaPipe's face detector and face landmarks (Apache-2.0)")
+    if not facts["people"]:
+        print("walk-up: it holds no face, and enrols whoever steps up")
     for person in facts["people"]:
         print(
-            "person: {landmarks} landmarks in {views} views, to {max_yaw_deg:g} degrees of yaw and {max_pitch_deg:g} "
+            "{title}: {landmarks} landmarks in {views} views, to {max_yaw_deg:g} degrees of yaw and {max_pitch_deg:g} "
             "of pitch\n  codebooks: {positive_atoms} positive and {negative_atoms} negative atoms at a time, "
-            "{patch_px}x{patch_px} pixels of {mm_per_px:g} mm".format(**person)
+            "{patch_px}x{patch_px} pixels of {mm_per_px:g} mm".format(title=person["name"] or "person", **person)
         )
         for name, value in person["enrolment"].items():
             print(f"  {json.dumps(name)[1:-1]}: {json.dumps(value)}")

@@ -22,6 +22,7 @@ class Option:
     limits: tuple[float, float] = (-math.inf, math.inf)
     choices: tuple[Any, ...] | None = None
     many: bool = False
+    bare: str | None = None  # what the flag alone, or `true`, stands for
     names_a_path: Callable[[str], bool] = lambda text: False
 
     def declare(self, default: Any = None) -> Any:
@@ -35,10 +36,14 @@ class Option:
         if self.kind is not bool:
             count = len(self.metavar) if isinstance(self.metavar, tuple) else "+" if self.many else None
             extra = {"type": self.kind, "metavar": self.metavar, "nargs": count, "choices": self.choices}
+        if self.bare:
+            extra.update(nargs="?", const=self.bare)
         parser.add_argument("--" + name.replace("_", "-"), default=argparse.SUPPRESS, help=self.help + shown, **extra)
 
     def checked(self, value: Any, folder: Path) -> Any:
         """Raises ValueError, saying what was expected. It never repeats the value, which may be a secret."""
+        if self.bare and isinstance(value, int):  # true, false or a port
+            return (self.bare if value else None) if isinstance(value, bool) else str(value)
         if not (self.many or isinstance(self.metavar, tuple)):
             return self._one(value, folder)
         if not isinstance(value, list) or (isinstance(self.metavar, tuple) and len(value) != len(self.metavar)):

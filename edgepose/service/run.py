@@ -3,15 +3,17 @@
 import hashlib
 import secrets
 import signal
+import sys
 from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from pathlib import Path
 
 import cv2
 
+from ..attention import Attention
+from ..bundle import Bundle
 from ..errors import InputError
 from ..files import refuse_overwriting
-from ..reference import Reference
 from ..sinks.overlay import Overlay
 from ..sinks.record import Message
 from ..sources.choose import camera_opener, public_name
@@ -43,30 +45,44 @@ def _open_source(config: Config, source: str, stack: ExitStack) -> tuple[Iterabl
 
 
 def _centring(config: Config, source: str, live: bool) -> Centring:
-    mount = Reference()
-    if config.mount_deg or config.mount_m:
-        mount = Reference.mounted(config.mount_deg or (0, 0, 0), config.mount_m or (0, 0, 0))
     setup = {"rotate": config.rotate, "mirror": config.mirror, "mount": [config.mount_deg, config.mount_m]}
     # One file for each camera. A file source has none, so that it gives the same poses on every run.
     name = f"recentre-{hashlib.sha256(public_name(source).encode(errors='replace')).hexdigest()[:12]}.json"
-    return Centring(mount, config.state_folder / name if live else None, setup)
+    return Centring(config.mount, config.state_folder / name if live else None, setup)
 
 
 def run(config: Config, config_file: Path | None = None) -> int:
     if config.bundle is None or config.source is None:
         raise InputError("give a bundle and --source, on the command line or in the --config file")
-    inputs = [config.bundle, Path(config.source), config.calibration, config.mqtt_password_file, config_file]
+    bundle_path = config.bundle
+    inputs = [
+        config.bundle,
+        Path(config.source),
+        config.calibration,
+        config.mqtt_password_file,
+        config.preview_token_file,
+        config_file,
+    ]
     refuse_overwriting([config.overlay, config.jsonl_path], inputs)
+    bundle = Bundle.load(config.bundle)
     cv2.setNumThreads(1)
+    sys.setswitchinterval(0.0005)  # how long another thread may keep the frame loop waiting
     stop_signals: list[int] = []
     with ExitStack() as stack:
-        session = Session(config, config.bundle)
         frames, fps = _open_source(config, config.source, stack)
         live = isinstance(frames, LiveSource)
+        session, attention = Session(config, bundle, live), Attention(config.screen)
         centring = stack.enter_context(closing(_centring(config, config.source, live)))
         overlay = config.overlay and stack.enter_context(closing(Overlay(config.overlay, fps, live)))
         outputs = stack.enter_context(closing(Outputs(config, live, fps, centring.request)))
-        reloader: Mailbox[None] = stack.enter_context(closing(Mailbox("reloading", lambda _: session.reload())))
+        preview = None
+        if config.preview:
+            from ..preview.server import Preview  # aiohttp is slow to import, and large
+
+            preview = stack.enter_context(closing(Preview(config.preview, config.preview_token_file, centring.request)))
+        reloader: Mailbox[None] = stack.enter_context(
+            closing(Mailbox("reloading", lambda _: session.reload(bundle_path)))
+        )
         notifier, run_id = stack.enter_context(closing(Notifier())), secrets.token_hex(6)
         signal.signal(signal.SIGHUP, lambda *_: reloader.put(None))
         signal.signal(signal.SIGUSR1, lambda *_: centring.request("recentre"))
@@ -76,12 +92,14 @@ def run(config: Config, config_file: Path | None = None) -> int:
         notifier.send("READY=1")
 
         for frame in frames:
-            pose = session.pose(frame)
-            events = centring.obey(pose)
+            pose, events = attention.update(session.pose(frame))
+            events += centring.obey(pose)
             message = Message(centring.reference.apply(pose), centring.reference.frame_id, run_id, live, events)
             outputs.send(message, frames.dropped if isinstance(frames, LiveSource) else 0)
-            if overlay and frame and session.tracker:
-                overlay.add(session.picture(frame, in_colour=True), session.tracker, pose)
+            if overlay and (scene := session.scene(frame, pose)):
+                overlay.add(scene)
+            if preview and preview.watched:
+                preview.show(message, session.scene(frame, pose))
             notifier.turn(pose.state)
             if stop_signals:
                 break

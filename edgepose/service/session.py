@@ -7,6 +7,7 @@ from pathlib import Path
 from ..arrays import Image
 from ..bundle import Bundle
 from ..camera import Camera
+from ..drawing import Scene
 from ..errors import InputError
 from ..pose import Pose
 from ..sources.frame import Frame
@@ -17,29 +18,35 @@ _log = logging.getLogger(__name__)
 
 
 class Session:
-    def __init__(self, config: Config, bundle_path: Path) -> None:
-        self._config, self._bundle_path = config, bundle_path
+    def __init__(self, config: Config, bundle: Bundle, live: bool) -> None:
+        self._config, self._bundle, self._live = config, bundle, live
         self._lens, self._framing = config.lens(), config.framing
-        self._bundle = Bundle.load(bundle_path)
         self._reloaded: tuple[Bundle, Tracker] | None = None
         self.tracker: Tracker | None = None
         self._optics: tuple[tuple[int, ...], Camera | None] | None = None
         self._first_camera: Camera | None = None
-        self._frame, self._track, self._earlier_tracks = -1, 0, 0
+        self._frame, self._track = -1, 0
+        self._earlier_tracks = self._last_track = 0  # a new tracker counts from 1 again
         self._searching = True
 
-    def reload(self) -> None:
+    def reload(self, path: Path) -> None:
         """Read the bundle again. It is slow, so call it off the frame loop, which takes up the result."""
         try:
-            bundle = Bundle.load(self._bundle_path)
+            bundle = Bundle.load(path)
             camera = self.tracker.camera if self.tracker else Camera.assumed(*self._config.size)
             self._reloaded = bundle, self._new_tracker(bundle, camera)
         except (InputError, OSError) as error:
             _log.error("keeping the old bundle: %s", error)
         else:
-            _log.info("reloaded %s", self._bundle_path)
+            _log.info("reloaded %s", path)
 
-    def picture(self, frame: Frame, in_colour: bool) -> Image:
+    def scene(self, frame: Frame | None, pose: Pose) -> Scene | None:
+        """What there is to draw of the frame that was tracked last."""
+        if frame is None or self.tracker is None:
+            return None
+        return Scene(self._picture(frame, in_colour=True), self.tracker.camera, pose, self.tracker.landmarks())
+
+    def _picture(self, frame: Frame, in_colour: bool) -> Image:
         return self._framing.image(frame.colour() if in_colour and frame.colour else frame.image)
 
     def pose(self, frame: Frame | None) -> Pose:
@@ -57,17 +64,21 @@ class Session:
             self._switch(self._new_tracker(self._bundle, self._framing.camera(self._camera_of(frame))))
         assert self.tracker is not None
         # The detector finds more faces in colour; tracking needs only luma.
-        pose = self.tracker.update(self.picture(frame, in_colour=self._searching), frame.t)
+        pose = self.tracker.update(self._picture(frame, in_colour=self._searching), frame.t)
         self._searching, self._track = pose.state != "tracking", self._earlier_tracks + pose.track
-        if (pose.frame, pose.track) == (self._frame, self._track):
-            return pose
-        return pose._replace(frame=self._frame, track=self._track)
+        if pose.frame != self._frame or self._earlier_tracks:
+            others = tuple(
+                each._replace(frame=self._frame, track=each.track + self._earlier_tracks) for each in pose.others
+            )
+            pose = pose._replace(frame=self._frame, track=self._track, others=others)
+        self._last_track = max(self._last_track, self._track, *[each.track for each in pose.others])
+        return pose
 
     def _new_tracker(self, bundle: Bundle, camera: Camera) -> Tracker:
-        return Tracker(bundle, camera, raw=self._config.raw)
+        return Tracker(bundle, camera, raw=self._config.raw, max_faces=self._config.max_faces, background=self._live)
 
     def _switch(self, tracker: Tracker) -> None:
-        self.tracker, self._earlier_tracks = tracker, self._track
+        self.tracker, self._earlier_tracks = tracker, self._last_track
 
     def _camera_of(self, frame: Frame) -> Camera:
         height, width = frame.image.shape[:2]

@@ -2,11 +2,7 @@
 
 from pathlib import Path
 
-from ..arrays import Floats, Image
-from ..camera import Camera
-from ..drawing import annotate
-from ..pose import Pose
-from ..tracking.tracker import Tracker
+from ..drawing import Scene, annotate
 from ..workers import Mailbox
 from .video import VideoOut
 
@@ -18,11 +14,11 @@ class Overlay:
         self._video = VideoOut(path, fps)
         self._mailbox = Mailbox(f"overlay {path}", self._draw, capacity=4) if live else None
 
-    def add(self, picture: Image, tracker: Tracker, pose: Pose) -> None:
-        (self._mailbox.put if self._mailbox else self._draw)((picture, tracker.camera, pose, tracker.landmarks()))
+    def add(self, scene: Scene) -> None:
+        (self._mailbox.put if self._mailbox else self._draw)(scene)
 
-    def _draw(self, scene: tuple[Image, Camera, Pose, Floats]) -> None:
-        self._video.write(annotate(*scene))
+    def _draw(self, scene: Scene) -> None:
+        self._video.write(annotate(scene))
 
     def close(self) -> None:
         if self._mailbox:

@@ -10,7 +10,7 @@ from ..codebook import Codebook
 from ..face.detector import Detection
 from ..face.shape import ShapeLearner
 from ..geometry import Placement
-from ..kernels.align import Aligner
+from ..kernels.builds import Aligner
 from ..kernels.head import Head, Predictor
 from ..tuning import Tuning
 from .seeds import Seeder
@@ -95,10 +95,6 @@ class Follower:
         """The fit that a fifth of the visible landmarks reach."""
         fits = sorted(fit for visibility, fit in self.aligner.landmark_fits if visibility > 0.3)
         return fits[int(0.8 * len(fits))] if fits else 0.0
-
-    def face_mm(self) -> Floats:
-        """The middle of the face, in the camera's frame."""
-        return Placement.of(self.head).apply(self.codebook.pivot_mm)
 
     def landmarks(self) -> Floats:
         """Column, row and fit of each landmark in view."""

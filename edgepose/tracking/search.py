@@ -1,9 +1,9 @@
-"""Look for faces a few tiles at a time, so that no frame takes long."""
+"""Look for faces a few tiles at a time, so that no frame takes long, and mostly where something has moved."""
 
 import math
 from collections.abc import Iterator
-from itertools import cycle, islice
 
+import cv2
 import numpy as np
 
 from ..arrays import Floats, Image
@@ -12,30 +12,82 @@ from ..face.detector import Detection, Detector, Tile, tiles
 
 MIN_SCORE = 0.4  # generous, because the fit decides
 SMALLEST_TILE_PX = 220  # in which a face of 40 pixels is found
-SWEEP_S = 0.35
 MAX_TILES_A_FRAME = 12
+IDLE_SWEEP_S = 5.0  # a still scene is searched this often
+DARK_LUMA = 20  # video-range black is 16
 _TILE_MM = 420  # the detector is at its best on a face that fills about a third of its input
+_CELL_PX = 16
+_CHANGE = 10  # of a cell's luma: well above sensor noise, once averaged
+_LINGER_S = 0.5  # a face that has just come to rest gets a few more tries
+
+
+def _thumbnail(frame: Image) -> Image:
+    """Mean luma of each cell, from nine of its pixels."""
+    size = max(frame.shape[1] // _CELL_PX, 1), max(frame.shape[0] // _CELL_PX, 1)
+    rows, columns = (
+        np.linspace(0, extent - 1, 3 * cells, dtype=int) for extent, cells in zip(frame.shape, size[::-1], strict=False)
+    )
+    sample = (frame[:, :, 1] if frame.ndim == 3 else frame)[rows][:, columns]
+    return cv2.resize(sample, size, interpolation=cv2.INTER_AREA)
+
+
+def is_dark(frame: Image) -> bool:
+    sample = frame[::32, ::32]
+    return bool(np.count_nonzero(sample > DARK_LUMA) < 0.01 * sample.size)
 
 
 class Search:
     def __init__(self, detector: Detector, camera: Camera) -> None:
         self._detector, self._camera = detector, camera
         self._tiles = tiles(camera.width, camera.height, SMALLEST_TILE_PX)
-        self._sweep = cycle(self._tiles)
+        self._scene: Image | None = None
+        self._moved_t = np.full(len(self._tiles), -math.inf)
+        self._searched_t = self._moved_t.copy()
         self._swept_t: float | None = None
+        self._idle_t = -math.inf
 
     def near(self, frame: Image, face_mm: Floats) -> list[Detection]:
         """Faces around a point in the camera's frame."""
         side_px = _TILE_MM * self._camera.focal_px / float(np.linalg.norm(face_mm))
         return self._detector.detect(frame, Tile.around(self._camera.project(face_mm[None])[0], side_px), MIN_SCORE)
 
-    def sweep(self, frame: Image, t: float, sweep_s: float = SWEEP_S) -> Iterator[Detection]:
-        """Faces in the tiles that are due, if all are to be seen every `sweep_s`. The first call sees all."""
+    def wake(self, t: float) -> None:
+        """Search everywhere again, moved or not."""
+        self._moved_t[:] = t
+
+    def sweep(self, frame: Image, t: float, sweep_s: float) -> Iterator[Detection]:
+        """Faces in the tiles that are due, at a rate that would see all in `sweep_s`. The first call sees all."""
         count = len(self._tiles)
+        if self._swept_t is None or t < self._swept_t:  # the start, or a clock that ran back
+            self._searched_t[:], self._idle_t = -math.inf, t
+            self.wake(t)
         if self._swept_t is not None:
             share = abs(t - self._swept_t) / sweep_s if t != self._swept_t else 1 / count
-            count = min(math.floor(share * count + 0.5), count, math.ceil(MAX_TILES_A_FRAME * SWEEP_S / sweep_s))
-        if count:
-            self._swept_t = t
-        for tile in islice(self._sweep, count):
-            yield from self._detector.detect(frame, tile, MIN_SCORE)
+            count = min(math.floor(share * count + 0.5), math.ceil(MAX_TILES_A_FRAME * min(0.3 / sweep_s, 1)))
+        if not count:
+            return
+        self._swept_t = t
+        self._note_motion(frame, t)
+        due = np.flatnonzero(self._searched_t < self._moved_t + _LINGER_S)
+        if not due.size and t - self._idle_t >= IDLE_SWEEP_S / len(self._tiles):
+            self._idle_t, due = t, np.array([self._searched_t.argmin()])
+        # Longest waiting first; then large tiles, where a near face shows. Waits over a sweep count alike.
+        waits = np.maximum(self._searched_t[due], t - 2 * sweep_s)
+        for index in due[np.argsort(waits, kind="stable")[:count]]:
+            self._searched_t[index] = t
+            yield from self._detector.detect(frame, self._tiles[index], MIN_SCORE)
+
+    def _note_motion(self, frame: Image, t: float) -> None:
+        scene = _thumbnail(frame)
+        if self._scene is None:
+            self._scene = scene
+        changed = cv2.absdiff(scene, self._scene) > _CHANGE
+        if changed.any():
+            # Only changed cells are brought up to date, so that slow movement adds up.
+            self._scene[changed] = scene[changed]
+            for index, (left, top, side) in enumerate(self._tiles):
+                rows, columns = (
+                    slice(max(start // _CELL_PX, 0), (start + side) // _CELL_PX + 1) for start in (top, left)
+                )
+                if changed[rows, columns].any():
+                    self._moved_t[index] = t

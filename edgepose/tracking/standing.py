@@ -12,9 +12,11 @@ from ..tuning import Tuning
 Position = tuple[float, float, float]
 CONTINUOUS_S = 0.7  # a face found again this soon and this near is the same one
 CONTINUOUS_MM = 120
-_RISE_S, _FALL_S = 0.5, 10.0  # a hand, or a moment of bad light, must not lower what is expected
+SAME_TRACK_S = 2.0  # and one admitted this soon, within a brisk walk, keeps its number
+_WALK_MM_S = 1000
+_RISE_S, _FALL_S = 0.5, 4.0  # a hand, or a moment of bad light, must not lower what is expected
 _LATELY_S = 0.3
-_STRICT_BAR, _RELAX_S = 0.72, 60.0  # the light may change while someone is away
+_RELAX_S = 60.0  # the light may change while someone is away
 _CLEARLY_BETTER = 0.1
 _VISITOR_S = 1.0
 _VISITOR_LOOKS = 4
@@ -23,6 +25,13 @@ _VISITOR_LOOKS = 4
 def merit_of(fit: float, view_deg: tuple[float, float]) -> float:
     """The fit, allowing for how it falls with the view for everyone."""
     return fit / (1 - 0.005 * min(math.hypot(*view_deg), 55))
+
+
+def _apart_mm(a_mm: Position, b_mm: Position) -> float:
+    """Distance, leaving out as much difference in depth as a far face's noise can make."""
+    scale = b_mm[2] / a_mm[2]
+    depth_mm = max(abs(a_mm[2] - b_mm[2]) - 0.08 * b_mm[2], 0)
+    return math.hypot(a_mm[0] * scale - b_mm[0], a_mm[1] * scale - b_mm[1], depth_mm)
 
 
 class Standing:
@@ -44,7 +53,12 @@ class Standing:
     def continues(self, t: float, position_mm: Position) -> bool:
         if self._last is None:
             return False
-        return 0 <= t - self._last[0] < CONTINUOUS_S and math.dist(position_mm, self._last[1]) < CONTINUOUS_MM
+        return 0 <= t - self._last[0] < CONTINUOUS_S and _apart_mm(position_mm, self._last[1]) < CONTINUOUS_MM
+
+    def keeps_track(self, t: float, position_mm: Position) -> bool:
+        if self._last is None or not 0 <= (away_s := t - self._last[0]) < SAME_TRACK_S:
+            return False
+        return _apart_mm(position_mm, self._last[1]) < CONTINUOUS_MM + _WALK_MM_S * away_s
 
     def slumped(self, merit: float) -> bool:
         return merit < 0.65 * self.usual
@@ -54,7 +68,7 @@ class Standing:
 
     def foreign(self, merit: float, best_landmarks_fit: float) -> bool:
         """A hand spoils some landmarks and leaves the others perfect. Another face spoils them all, and at once."""
-        return best_landmarks_fit < (0.93 if merit < 0.7 * self._lately else 0.7) * self.usual
+        return best_landmarks_fit < (0.93 if merit < 0.7 * self._lately else 0.62) * self.usual
 
     def outdone_by(self, merit: float) -> bool:
         return merit > self.usual + _CLEARLY_BETTER
@@ -65,12 +79,15 @@ class Standing:
         if self._last is None or merit < tuning.acquire_merit:
             return merit >= tuning.acquire_merit
         relaxed = min(abs(t - self._last[0]) / _RELAX_S, 1)
-        bar = min(tuning.return_share * self.usual, _STRICT_BAR + relaxed * (tuning.stranger_merit - _STRICT_BAR))
+        bar = min(
+            tuning.return_share * self.usual,
+            tuning.strict_merit + relaxed * (tuning.stranger_merit - tuning.strict_merit),
+        )
         # A visitor who stays gets many tries, and must not get in on a lucky one.
         before = [
             earlier
             for then, place_mm, earlier in self._refused
-            if abs(t - then) < _VISITOR_S and math.dist(place_mm, position_mm) < CONTINUOUS_MM
+            if abs(t - then) < _VISITOR_S and _apart_mm(place_mm, position_mm) < CONTINUOUS_MM
         ]
         if len(before) >= _VISITOR_LOOKS:
             bar = max(bar, min(sum(before) / len(before) + _CLEARLY_BETTER, 0.95 * self.usual))

@@ -3,18 +3,20 @@
 import math
 from collections.abc import Callable
 from operator import mul
+from typing import Any
 
-from ..arrays import Image
-from ..camera import Camera
-from ..codebook import Codebook
+from ..arrays import Floats, Image
 from ..face.detector import Detection
 from ..geometry import Placement
-from ..kernels.head import Head, Smoother
+from ..kernels.head import Head, Smoother, angles_deg
+from ..pose import Expression
 from ..tuning import Tuning
 from .follower import Follower
-from .standing import Standing, merit_of
+from .handover import Handover
+from .standing import CONTINUOUS_S, Standing, merit_of
 from .witness import Witness
 
+FULL_FIT = 0.85  # confidence 1
 LONGEST_GAP_S = 1.0  # after a longer one between frames, whoever is in the same place may be someone else
 _SECOND_OPINION_S = 0.2
 _UNCONFIRMED_S = 1.5
@@ -25,20 +27,95 @@ _SAME_POSE_COSINE = math.cos(math.radians(20) / 2)
 class Subject:
     """For each frame call `follow`, then `consider` any detected faces, then `settle`."""
 
-    def __init__(self, codebook: Codebook, camera: Camera, tuning: Tuning, raw: bool, witness: Witness) -> None:
-        self._tuning, self._witness = tuning, witness
-        self.follower, self.standing = Follower(codebook, camera, tuning), Standing(tuning)
+    def __init__(
+        self,
+        follower: Follower,
+        tuning: Tuning,
+        raw: bool,
+        witness: Witness,
+        name: str | None = None,
+        enrolled_turn_deg: float = 0.0,
+    ) -> None:
+        self._tuning, self._witness, self._name = tuning, witness, name
+        self.follower, self.standing = follower, Standing(tuning)
+        self.enrolled_turn_deg, self.renewed_t = enrolled_turn_deg, -math.inf
         self._smoother = None if raw else Smoother(tuning)
-        self.shown = Head()  # filtered
+        self._handover: Handover | None = None
+        self._shown = Head()  # filtered
         self.track = 0
-        self.tracking = False
+        self.tracking = self.afresh = False
         self.fit = self.merit = 0.0
         self._claim: Head | None = None  # the best alignment of this frame, once the follower has tried others
-        self._afresh = False
         self._doubted_t = self._confirmed_t = self._asked_t = -math.inf
 
+    def report(self) -> tuple[Any, ...]:
+        """The fields of a Pose from `track` to `off_camera_deg`."""
+        head = self._shown
+        quaternion, (x_mm, y_mm, z_mm) = head.quaternion, head.position_mm
+        return (
+            self.track,
+            min(self.fit / FULL_FIT, 1.0),
+            quaternion,
+            (x_mm / 1000, y_mm / 1000, z_mm / 1000),
+            *angles_deg(quaternion),
+            Expression(*head.expression),
+            self._name if self.standing.usual >= self._tuning.stranger_merit else None,
+            head.off_camera_deg,
+        )
+
+    def holds_place(self, t: float) -> bool:
+        return self.tracking or abs(t - self.follower.t) < CONTINUOUS_S
+
+    @property
+    def untroubled(self) -> bool:
+        return self.tracking and self.standing.sure and not self.standing.slumped(self.merit)
+
+    def face_mm(self) -> Floats:
+        """The middle of the face in the camera's frame: in this frame if it is tracked, else where it last was."""
+        head = (self._claim or self.follower.trial) if self.tracking else self.follower.head
+        return Placement.of(head).apply(self.follower.codebook.pivot_mm)
+
+    def _at(self, found: Detection) -> bool:
+        return math.dist(self.follower.camera.project(self.face_mm()[None])[0], found.centre_px) < 0.6 * found.size_px
+
+    def covers(self, found: Detection) -> bool:
+        return self.tracking and self._at(found)
+
+    def was_at(self, found: Detection, t: float) -> bool:
+        return self.holds_place(t) and self._at(found)
+
+    def as_detection(self) -> Detection:
+        follower = self.follower
+        key_points_px = follower.camera.project(Placement.of(follower.head).apply(follower.codebook.key_points_mm))
+        face_mm = self.face_mm()
+        return Detection(
+            1.0, follower.camera.project(face_mm[None])[0], 170 * follower.camera.focal_px / face_mm[2], key_points_px
+        )
+
+    def let_go(self) -> None:
+        self.tracking = False
+
+    def renew(self, follower: Follower, placement: Placement, turn_deg: float, frame: Image, t: float) -> None:
+        """Go on with a better enrolment of the same face, easing from the pose that the old one gave."""
+        if not self.tracking:  # the old one has lost them, so there is no pose to ease from
+            fit = follower.try_starts(frame, [placement])
+            if fit > self._tuning.face_fit and self.standing.keeps_track(t, follower.trial.position_mm):
+                self.follower, self.enrolled_turn_deg, self._confirmed_t = follower, turn_deg, t
+                self._claim, self.tracking, self.afresh = follower.trial.copy(), self._holds(fit), True
+            return
+        old = self._claim or self.follower.trial
+        fit = follower.converge(frame, old)
+        if (
+            fit > max(self.fit - 0.05, self._tuning.face_fit)
+            and math.dist(follower.trial.position_mm, old.position_mm) < 150
+        ):
+            self._handover = Handover(self._handover.apply(old, t) if self._handover else old, follower.trial, t)
+            follower.accept(t, afresh=True, confident=False)
+            self.follower, self.enrolled_turn_deg, self._claim = follower, turn_deg, None
+            self._holds(fit)
+
     def follow(self, frame: Image, t: float) -> None:
-        self._claim, self._afresh = None, False
+        self._claim, self.afresh = None, False
         if self.tracking:
             recent = abs(t - self.follower.t) <= LONGEST_GAP_S
             self.tracking = recent and self._holds(self.follower.follow(frame, t)) and self._still_a_face(frame, t)
@@ -65,7 +142,7 @@ class Subject:
         position_mm = follower.trial.position_mm
         if not self._holds(fit):
             taken = False
-        elif self._afresh:
+        elif self.afresh:
             taken = self.fit > held[0] and self._welcomes(frame, t)
         elif not self.tracking:
             taken = self._welcomes(frame, t)
@@ -75,7 +152,7 @@ class Subject:
         else:
             taken = not standing.sure and standing.outdone_by(self.merit)
         if taken:
-            self._claim, self.tracking, self._afresh = follower.trial.copy(), True, True
+            self._claim, self.tracking, self.afresh = follower.trial.copy(), True, True
         else:
             self.fit, self.merit = held
 
@@ -85,23 +162,29 @@ class Subject:
         if self._claim is not None:
             self._take_claim(frame, t, self._claim, new_track)
         follower = self.follower
-        confident = not self._afresh and self.fit >= self._tuning.learn_fit and not self.standing.slumped(self.merit)
-        follower.accept(t, self._afresh, confident)
+        confident = not self.afresh and self.fit >= self._tuning.learn_fit and not self.standing.slumped(self.merit)
+        follower.accept(t, self.afresh, confident)
         self.standing.observe(t, follower.head.position_mm, self.merit)
+        head = follower.head
+        if self._handover is not None:
+            head = self._handover.apply(head, t)
+            self._handover = None if self.afresh or self._handover.over(t) else self._handover
         if self._smoother is None:
-            self.shown = follower.head
+            self._shown = head
             return
-        if self._afresh:
-            self._smoother.restart(follower.head, t)
-        self._smoother.smooth(follower.head, t, self.shown)
+        if self.afresh:
+            self._smoother.restart(head, t)
+        self._smoother.smooth(head, t, self._shown)
 
     def _take_claim(self, frame: Image, t: float, claim: Head, new_track: Callable[[], int]) -> None:
-        if self._afresh and not self.standing.continues(t, claim.position_mm):
-            if self.track and not self.standing.sure and self.standing.outdone_by(self.merit):
+        if self.afresh and not self.standing.continues(t, claim.position_mm):
+            replaced = self.track and not self.standing.sure and self.standing.outdone_by(self.merit)
+            if replaced or not self.standing.keeps_track(t, claim.position_mm):
+                self.track = new_track()
+            if replaced:
                 # What was learned came from someone else.
                 self.follower = Follower(self.follower.codebook, self.follower.camera, self._tuning)
                 self.standing = Standing(self._tuning)
-            self.track = new_track()
         self._holds(self.follower.converge(frame, claim))
 
     def _welcomes(self, frame: Image, t: float) -> bool:

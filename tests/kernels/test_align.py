@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from edgepose.kernels import _align, align
+from edgepose.kernels import _align, builds
 from edgepose.kernels.head import Head, angles_deg
 from edgepose.tuning import DEFAULT_TUNING
 from tests.support import degrees_between
 from tools.synthetic import CAMERA, rotation
 
 
-@pytest.mark.parametrize("build", [_align, align], ids=["baseline", "chosen"])
+@pytest.mark.parametrize("build", [_align, builds], ids=["baseline", "chosen"])
 @pytest.mark.parametrize("seed", range(6))
 def test_a_head_is_pulled_in_from_nearby(bundle, puppet, build, seed):
     rng = np.random.default_rng(seed)
@@ -26,7 +26,7 @@ def test_a_head_is_pulled_in_from_nearby(bundle, puppet, build, seed):
 
 def test_a_head_anywhere_at_all_gives_a_finite_fit(bundle):
     rng = np.random.default_rng(0)
-    aligner = align.Aligner(bundle.people[0].codebook, CAMERA, DEFAULT_TUNING)
+    aligner = builds.Aligner(bundle.people[0].codebook, CAMERA, DEFAULT_TUNING)
     frame = rng.integers(0, 256, (480, 640, 3), np.uint8)
     for quaternion in Rotation.random(400, random_state=0).as_quat():
         position_mm = (rng.normal(0, 0.4, 3) + np.array([0, 0, 1])) * 10 ** rng.uniform(1, 5)
@@ -34,7 +34,7 @@ def test_a_head_anywhere_at_all_gives_a_finite_fit(bundle):
 
 
 def test_aligning_allocates_nothing(bundle, puppet):
-    aligner, frame, head = align.Aligner(bundle.people[0].codebook, CAMERA, DEFAULT_TUNING), puppet.render(), Head()
+    aligner, frame, head = builds.Aligner(bundle.people[0].codebook, CAMERA, DEFAULT_TUNING), puppet.render(), Head()
     aligner.align(frame, head, 3)
     tracemalloc.start()
     aligner.align(frame, head, 3)

@@ -1,13 +1,9 @@
 import numpy as np
 import pytest
 
-from edgepose.kernels.imaging import PATCH_SIDE, halve, local_contrast, rasterise, sample_patches
+from edgepose.kernels.imaging import PATCH_SIDE, local_contrast, rasterise, sample_patches
 
 RAMP = np.add.outer(3.0 * np.arange(32), np.arange(40))
-
-
-def test_halving_keeps_pixel_centres():
-    assert halve(RAMP)[5, 7] == pytest.approx(3 * 10.5 + 14.5)
 
 
 def test_contrast_ignores_a_smooth_gradient_and_nearly_ignores_exposure():
@@ -25,7 +21,7 @@ def test_patches_are_centred_and_never_read_outside():
 
 def test_rasteriser_interpolates_and_keeps_the_nearer_surface():
     vertices = np.array([[0, 0, 9], [40, 0, 9], [0, 40, 9], [0, 0, 1], [0, 4, 1], [4, 0, 1]], float)
-    planes, depth = rasterise(vertices, np.array([[3, 4, 5], [0, 1, 2]]), vertices[:, :1], 30, 30)
+    planes, depth = rasterise(vertices, np.array([[3, 4, 5], [0, 2, 1]]), vertices[:, :1], 30, 30)
     assert (depth[1, 1], depth[5, 10], depth[29, 29]) == pytest.approx((1, 9, np.inf))
     assert planes[0, 5, 10] == pytest.approx(10)
 

@@ -1,0 +1,18 @@
+"""The builds of the hottest kernels that suit this processor."""
+
+import platform
+from typing import TYPE_CHECKING
+
+import cv2
+
+_AVX2, _FMA = 11, 12  # OpenCV's feature numbers, which its Python module does not name
+WIDE = platform.machine() == "x86_64" and all(map(cv2.checkHardwareSupport, (_AVX2, _FMA)))
+
+if WIDE and not TYPE_CHECKING:
+    from ._align_avx2 import Aligner
+    from ._views_avx2 import VIEW_SIDE, run_views
+else:
+    from ._align import Aligner
+    from ._views import VIEW_SIDE, run_views
+
+__all__ = ["VIEW_SIDE", "WIDE", "Aligner", "run_views"]

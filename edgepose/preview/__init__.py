@@ -1,0 +1,1 @@
+"""A web page that shows what a headless device sees."""
