@@ -6,7 +6,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Tuning:
     # The L1 solve.
-    l1_iterations: int = 4
+    l1_iterations: int = 3
     l1_threshold: float = 0.05
     occlusion_error: float = 0.1  # a pixel with this error term counts half
     negative_weight: float = 1.0  # how far the negative atoms' share discounts a landmark
@@ -20,11 +20,12 @@ class Tuning:
     jaw_likeness: float = 0.3  # below this the jaw's scan is ignored
 
     # The simplex: evaluations for the pose. The expression gets a third as many.
-    coarse_evaluations: int = 100
-    fine_evaluations: int = 80
+    coarse_evaluations: int = 80
+    fine_evaluations: int = 45
 
-    # A prediction this good skips the coarse passes; a fine pass that turns further than this is repeated.
+    # A prediction this good skips the coarse passes; a coarse or fine pass that goes further is repeated.
     shortcut_px: float = 0.45
+    recoarse_px: float = 4.0
     rematch_rad: float = 0.012
 
     # The motion model, and standard deviations around its prediction and around a neutral face.

@@ -3,7 +3,7 @@
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memset
 
-from .picture cimport PATCH, PIXELS, Picture, halve, holds_patch, local_contrast, sample_at, sample_block, sample_patch
+from .picture cimport PATCH, PIXELS, Picture, halve, holds_patch, local_contrast, sample_block, sample_many, sample_patch
 from .raster cimport rasterise
 from .vectors cimport clamp, positive
 
@@ -45,13 +45,18 @@ cdef inline void _box_sum(const float* source, float* out) noexcept nogil:
 cdef inline void _shade(const Picture* texture, Scratch* scratch) noexcept nogil:
     cdef float* quality = scratch.planes[2]
     cdef float around
-    cdef Py_ssize_t p
+    cdef Py_ssize_t p, row, first, last
+    for row in range(SIDE):
+        first, last = row * SIDE, (row + 1) * SIDE
+        memset(&scratch.luma[first], 0, SIDE * sizeof(float))
+        while first < last and quality[first] == 0:
+            first += 1
+        while first < last and quality[last - 1] == 0:
+            last -= 1
+        sample_many(texture, &scratch.planes[0][first], &scratch.planes[1][first], last - first, &scratch.luma[first])
     for p in range(AREA):
         quality[p] = positive(quality[p])
-        scratch.luma[p] = 0
-    for p in range(AREA):
-        if quality[p] > 0:
-            scratch.luma[p] = quality[p] * sample_at(texture, scratch.planes[0][p], scratch.planes[1][p])
+        scratch.luma[p] *= quality[p]
     # Continue the skin outward: an edge against an empty backdrop would be the strongest feature in its patch.
     _box_sum(scratch.luma, scratch.sums[0])
     _box_sum(quality, scratch.sums[1])

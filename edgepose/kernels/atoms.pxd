@@ -1,6 +1,6 @@
 # Reading atoms at the present view, and learning new ones.
 
-from libc.stdint cimport int8_t
+from libc.stdint cimport int8_t, int16_t
 
 from .layout cimport Layout
 from .model cimport ATOM_SCALE, CORNERS, LANDMARKS, Model
@@ -11,19 +11,20 @@ from .vectors cimport clamp, normalise
 cdef inline void interpolate(
     const int8_t* atoms, const Layout* layout, Py_ssize_t landmark, float* patch,
 ) noexcept nogil:
-    cdef const int8_t* atom
-    cdef Py_ssize_t corner, p
-    cdef float[PIXELS] total
-    cdef float weight
+    """In 16-bit integers, of which a vector holds twice as many as floats."""
+    cdef const int8_t* corners[CORNERS]
+    cdef int16_t[CORNERS] weights
+    cdef int16_t[PIXELS] total
+    cdef Py_ssize_t k, p
+    for k in range(CORNERS):
+        corners[k] = atoms + (layout.views[k] * LANDMARKS + landmark) * PIXELS
+        weights[k] = <int16_t>(255 * layout.view_weights[k])
     for p in range(PIXELS):
-        total[p] = 0
-    for corner in range(CORNERS):
-        atom = atoms + (layout.views[corner] * LANDMARKS + landmark) * PIXELS
-        weight = layout.view_weights[corner] * <float>(1.0 / ATOM_SCALE)
-        for p in range(PIXELS):
-            total[p] += weight * atom[p]
+        total[p] = <int16_t>(
+            weights[0] * corners[0][p] + weights[1] * corners[1][p] + weights[2] * corners[2][p]
+            + weights[3] * corners[3][p])
     for p in range(PIXELS):
-        patch[p] = total[p]
+        patch[p] = total[p] * <float>(1.0 / (255 * ATOM_SCALE))
 
 
 cdef inline void expected_patch(

@@ -1,5 +1,7 @@
 # The coarse pass: a cost map around every landmark, and a simplex that only looks the maps up.
 
+from libc.string cimport memcpy
+
 from .atoms cimport expected_patch
 from .layout cimport PARAMETERS, Layout
 from .maps cimport MAP, correlate
@@ -7,6 +9,9 @@ from .model cimport LANDMARKS, Model
 from .picture cimport PATCH, PIXELS, Picture, holds_patch
 from .search cimport ROWS, Search, coordinate, found_change, prior_energy, search_half, set_priors, values_at, whiten
 from .vectors cimport clamp, positive
+
+cdef enum:
+    COARSE = 40  # coarse patches overlap widely, so the first landmarks, which are well spread, are enough
 
 
 cdef struct CostMaps:
@@ -16,22 +21,20 @@ cdef struct CostMaps:
 cdef inline float _map_energy(const float* step, void* context) noexcept nogil:
     cdef const Search* search = <Search*>context
     cdef const float* costs = (<const CostMaps*>search.data).costs[0]
-    cdef const float* cell
     cdef float[ROWS] values
     cdef float[LANDMARKS] across, down
     cdef float[2 * LANDMARKS] above, below
     cdef int[LANDMARKS] offsets
     cdef float u, v, upper, lower, total = 0
-    cdef int i, j
+    cdef int i
     values_at(search, step, values)
-    for i in range(LANDMARKS):
+    for i in range(COARSE):
         u, v = clamp(values[i], 0, MAP - 1.001), clamp(values[LANDMARKS + i], 0, MAP - 1.001)
         offsets[i], across[i], down[i] = (i * MAP + <int>v) * MAP + <int>u, u - <int>u, v - <int>v
-    for i in range(LANDMARKS):
-        cell = costs + offsets[i]
-        for j in range(2):
-            above[2 * i + j], below[2 * i + j] = cell[j], cell[MAP + j]
-    for i in range(LANDMARKS):
+    for i in range(COARSE):
+        memcpy(&above[2 * i], costs + offsets[i], 2 * sizeof(float))
+        memcpy(&below[2 * i], costs + offsets[i] + MAP, 2 * sizeof(float))
+    for i in range(COARSE):
         upper = above[2 * i] + across[i] * (above[2 * i + 1] - above[2 * i])
         lower = below[2 * i] + across[i] * (below[2 * i + 1] - below[2 * i])
         total += upper + down[i] * (lower - upper)
@@ -53,7 +56,7 @@ cdef inline void coarse_pass(
         common[j] = 0
     for i in range(LANDMARKS):
         u, v = <float>0.5 * layout.points_px[0][i] - <float>0.25, <float>0.5 * layout.points_px[1][i] - <float>0.25
-        if layout.visibility[i] < 0.05 or not holds_patch(contrast, u, v, 0.5 * MAP):
+        if i >= COARSE or layout.visibility[i] < 0.05 or not holds_patch(contrast, u, v, 0.5 * MAP):
             weights[i] = search.values[i] = search.values[LANDMARKS + i] = 0
             for j in range(MAP * MAP):
                 maps.costs[i][j] = 0
@@ -63,7 +66,7 @@ cdef inline void coarse_pass(
         search.values[i], search.values[LANDMARKS + i] = u - left, v - top
         expected_patch(model, layout, 1, i, patch)
         correlate(contrast, inverse_length, patch, left, top, MAP, scores)
-        weights[i] = weight = <float>2 * layout.visibility[i] * (1 - model.distrust[i])
+        weights[i] = weight = <float>3 * layout.visibility[i] * (1 - model.distrust[i])
         for j in range(MAP * MAP):
             score = positive(scores[j])
             # Convex, so that a good match outweighs several poor ones and a covered landmark pulls nowhere.
@@ -88,7 +91,7 @@ cdef inline void coarse_pass(
     search.data = maps
     whiten(search, weights, False)
     search_half(search, _map_energy, True, 3, 0.1, model.tuning.coarse_evaluations)
-    search_half(search, _map_energy, False, 1.5, 0.1, model.tuning.coarse_evaluations // 3)
+    search_half(search, _map_energy, False, 1.5, 0.1, model.tuning.coarse_evaluations // 4)
     found_change(search, change)
     change[3] += offsets[3]
     change[4] += offsets[4]

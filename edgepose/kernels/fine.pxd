@@ -74,7 +74,7 @@ cdef inline void set_rows(
 
 
 cdef inline void fine_pass(
-    const Model* model, const Layout* layout, const Picture* contrast, const float* inverse_length,
+    const Model* model, const Layout* layout, const Picture* contrast, const float* inverse_length, bint again,
     const float* prior_offsets, const float* prior_deviations, Matches* matches, Search* search, float* change,
 ) noexcept nogil:
     """Find the `change` of the parameters."""
@@ -83,10 +83,10 @@ cdef inline void fine_pass(
     cdef float sharpness = <float>1 / (model.tuning.outlier_sigmas * model.tuning.outlier_sigmas)
     cdef Py_ssize_t i
     for i in range(LANDMARKS):
-        matches.sought[i] = layout.visibility[i] >= 0.05 and holds_patch(
+        matches.sought[i] = (matches.sought[i] or not again) and layout.visibility[i] >= 0.05 and holds_patch(
             contrast, layout.points_px[0][i], layout.points_px[1][i], MATCH_MARGIN)
         if matches.sought[i]:
-            match(model, layout, i, contrast, inverse_length, &matches.landmarks[i])
+            match(model, layout, i, contrast, inverse_length, again, &matches.landmarks[i])
     set_rows(model, layout, matches, True, search, along)
     set_priors(search, prior_offsets, prior_deviations)
     for i in range(LANDMARKS):

@@ -5,7 +5,7 @@
 
 from .layout cimport Layout
 from .model cimport PROBE_COLUMNS, PROBE_ROWS, PROBES, Model
-from .picture cimport Picture, sample_at
+from .picture cimport Picture, sample_many
 from .vectors cimport dot, normalise, peak_offset
 from .warp cimport VirtualCamera
 
@@ -17,8 +17,7 @@ cdef inline float _likeness(const Model* model, const Picture* luma, const float
     cdef float[PROBES] seen
     cdef float[PROBE_COLUMNS] means
     cdef Py_ssize_t i, x
-    for i in range(PROBES):
-        seen[i] = sample_at(luma, us[i], vs[i])
+    sample_many(luma, us, vs, PROBES, seen)
     # Light from one side changes whole columns.
     for x in range(PROBE_COLUMNS):
         means[x] = 0

@@ -23,6 +23,9 @@ cdef struct Match:
     float uv
     float vv
     float[PIXELS] reconstruction
+    float[PIXELS] target  # with the learned atom added
+    float[PIXELS] weights  # of its pixels
+    float share  # of the weight that went to positive atoms
 
 
 cdef inline void _find_peak(
@@ -88,17 +91,18 @@ cdef inline float _reconstruct(
 
 cdef inline void match(
     const Model* model, const Layout* layout, Py_ssize_t landmark, const Picture* contrast,
-    const float* inverse_length, Match* out,
+    const float* inverse_length, bint again, Match* out,
 ) noexcept nogil:
-    """Without `inverse_length`, the cost map is skipped."""
+    """Without `inverse_length`, the cost map is skipped. `again` keeps what the L1 solve found in the last pass."""
     cdef float[(PATCH + 2) * PATCH] tall
-    cdef float[PIXELS] expected, observed, error, slope_u, slope_v, behind
+    cdef float[PIXELS] observed, error, slope_u, slope_v, behind
     cdef float left = layout.points_px[0][landmark] - <float>0.5 * (PATCH - 1)
     cdef float top = layout.points_px[1][landmark] - <float>0.5 * (PATCH - 1)
     cdef Py_ssize_t p
-    expected_patch(model, layout, 0, landmark, expected)
+    if not again:
+        expected_patch(model, layout, 0, landmark, out.reconstruction)
     if inverse_length != NULL:
-        _find_peak(contrast, inverse_length, expected, &left, &top)
+        _find_peak(contrast, inverse_length, out.reconstruction, &left, &top)
     sample_block(contrast, left, top - 1, PATCH + 2, tall)
     sample_block(contrast, left - 1, top, PATCH, behind)
     sample_block(contrast, left + 1, top, PATCH, slope_u)
@@ -109,21 +113,22 @@ cdef inline void match(
     cdef float faintness = <float>0.04 * scale  # a patch this flat is mostly noise
     for p in range(PIXELS):
         slope_u[p], slope_v[p] = scale * (slope_u[p] - behind[p]), scale * (tall[2 * PATCH + p] - tall[p])
-    cdef float share = _reconstruct(model, layout, landmark, observed, expected, error)
-    for p in range(PIXELS):
-        out.reconstruction[p] = expected[p]
-    interpolate(model.learned, layout, landmark, behind)
-    blend(expected, model.tuning.learned_share, behind, expected)
-    cdef float score = positive(dot(expected, observed, PIXELS))
+    cdef float sharpness = <float>1 / (model.tuning.occlusion_error * model.tuning.occlusion_error)
+    if not again:
+        out.share = _reconstruct(model, layout, landmark, observed, out.reconstruction, error)
+        interpolate(model.learned, layout, landmark, behind)
+        blend(out.reconstruction, model.tuning.learned_share, behind, out.target)
+        for p in range(PIXELS):  # the error term marks covered pixels
+            out.weights[p] = <float>1 / (<float>1 + sharpness * error[p] * error[p])
+    cdef float score = positive(dot(out.target, observed, PIXELS))
 
     # Exact derivatives of the score: a parabola through the map is biased, because other pixels enter at each shift.
     cdef float along_u = dot(slope_u, observed, PIXELS), along_v = dot(slope_v, observed, PIXELS)
     cdef float uu = 0, uv = 0, vv = 0, pull_u = 0, pull_v = 0, weight, du, dv, rest
-    cdef float sharpness = <float>1 / (model.tuning.occlusion_error * model.tuning.occlusion_error)
     for p in range(PIXELS):
-        weight = <float>1 / (<float>1 + sharpness * error[p] * error[p])  # the error term marks covered pixels
+        weight = out.weights[p]
         du, dv = slope_u[p] - along_u * observed[p], slope_v[p] - along_v * observed[p]
-        rest = expected[p] - score * observed[p]
+        rest = out.target[p] - score * observed[p]
         uu += weight * du * du
         uv += weight * du * dv
         vv += weight * dv * dv
@@ -136,5 +141,5 @@ cdef inline void match(
     out.v = top + <float>0.5 * (PATCH - 1) + clamp(scale * ((uu + damping) * pull_v - uv * pull_u), -1, 1)
     out.score = score
     weight = model.tuning.match_precision * score * score / (<float>1.05 - score * score + faintness * faintness)
-    weight *= (1 - model.tuning.negative_weight * (1 - share)) * (1 - model.distrust[landmark])
+    weight *= (1 - model.tuning.negative_weight * (1 - out.share)) * (1 - model.distrust[landmark])
     out.uu, out.uv, out.vv = weight * uu, weight * uv, weight * vv

@@ -31,6 +31,7 @@ cdef struct Tuning:  # see tuning.py
     int coarse_evaluations
     int fine_evaluations
     float shortcut_px
+    float recoarse_px
     float rematch_rad
     float turn_prior_rad
     float distance_prior

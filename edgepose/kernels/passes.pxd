@@ -111,11 +111,14 @@ cdef inline float _move(Workspace* work) noexcept nogil:
     return travel_px(&work.layout, work.change)
 
 
-cdef inline float _coarse(Workspace* work) noexcept nogil:
+cdef inline void _begin_coarse(Workspace* work) noexcept nogil:
     cdef Picture half = Picture(&work.planes[2][0], 0, 0)
     halve(&work.luma, &half)
     local_contrast(&half, &work.contrast)
     inverse_lengths(&work.contrast, work.inverse_length)
+
+
+cdef inline float _coarse(Workspace* work) noexcept nogil:
     _prepare(work, <float>2.5 * work.model.tuning.expression_prior_mm)
     coarse_pass(
         &work.model, &work.layout, &work.contrast, work.inverse_length, work.prior_offsets, work.prior_deviations,
@@ -134,13 +137,13 @@ cdef inline void _begin_fine(Workspace* work) noexcept nogil:
         work.head.expression[JAW] = work.jaw
 
 
-cdef inline float _fine(Workspace* work, bint seek) noexcept nogil:
+cdef inline float _fine(Workspace* work, bint seek, bint again) noexcept nogil:
     """`seek` looks for each landmark in a cost map; without it they must be within about a pixel already."""
     _prepare(work, work.model.tuning.expression_prior_mm)
     if work.jaw_scanned:
         work.prior_offsets[RIGID + JAW], work.prior_deviations[RIGID + JAW] = work.head.expression[JAW] - work.jaw, 0.15
     fine_pass(
-        &work.model, &work.layout, &work.contrast, &work.inverse_length[0] if seek else <float*>NULL,
+        &work.model, &work.layout, &work.contrast, &work.inverse_length[0] if seek else <float*>NULL, again,
         work.prior_offsets, work.prior_deviations, &work.matches, &work.search, work.change)
     return _move(work)
 
@@ -155,14 +158,15 @@ cdef inline float _finish(Workspace* work) noexcept nogil:
 cdef inline float align(Workspace* work, int coarse_passes) noexcept nogil:
     """Find `head` from `expected`, and return its fit."""
     cdef float[PARAMETERS] surprise
-    cdef float fit, shortcut_px = work.model.tuning.shortcut_px
+    cdef HeadState warped
+    cdef float fit, moved_px, shortcut_px = work.model.tuning.shortcut_px
     cdef bint stale = True
     cdef int _pass
     # While predictions hold, one fine pass is enough. It is also steadier, having no peaks to choose between.
     work.head = work.expected
     if work.last_fit > 0 and work.surprise_px < <float>1.2 * shortcut_px and _look(work, FINE_MARGIN_PX):
         _begin_fine(work)
-        work.surprise_px = _fine(work, False)
+        work.surprise_px = _fine(work, False, False)
         if work.surprise_px < shortcut_px:
             fit = _finish(work)
             if fit > <float>0.9 * work.last_fit:
@@ -170,20 +174,28 @@ cdef inline float align(Workspace* work, int coarse_passes) noexcept nogil:
         work.head = work.expected
 
     for _pass in range(coarse_passes):
-        if not _look(work, COARSE_MARGIN_PX):
-            return 0
-        stale = _coarse(work) > 1.5
-        if not stale:
+        if stale:
+            if not _look(work, COARSE_MARGIN_PX):
+                return 0
+            _begin_coarse(work)
+            warped = work.head
+        moved_px = _coarse(work)
+        # The picture serves on while the face is still upright in it, at its scale and inside its margin.
+        change_between(&work.model, &work.view, &warped, &work.head, surprise)
+        stale = (
+            abs(surprise[2]) > 0.06 or abs(surprise[5]) > 0.05 * work.view.focal_px * work.model.mm_per_px
+            or travel_px(&work.layout, surprise) > 6)
+        if moved_px < work.model.tuning.recoarse_px:
             break
     if stale and not _look(work, FINE_MARGIN_PX):
         return 0
     _begin_fine(work)
     inverse_lengths(&work.contrast, work.inverse_length)
-    _fine(work, True)
+    _fine(work, True, False)
     for _pass in range(REMATCHES):
         if dot(work.change, work.change, 3) < work.model.tuning.rematch_rad ** 2:
             break
-        _fine(work, False)
+        _fine(work, False, True)
     change_between(&work.model, &work.view, &work.expected, &work.head, surprise)
     work.surprise_px = travel_px(&work.layout, surprise)
     return _finish(work)

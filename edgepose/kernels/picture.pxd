@@ -1,5 +1,7 @@
 # Float pictures of a face, and the filters that live frames and synthesized views share.
 
+from libc.string cimport memcpy
+
 from .vectors cimport centre, clamp, normalise
 
 cdef enum:
@@ -75,14 +77,27 @@ cdef inline bint holds_patch(const Picture* picture, float u, float v, float mar
     return margin <= u < picture.width - 1 - margin and margin <= v < picture.height - 1 - margin
 
 
-cdef inline float sample_at(const Picture* picture, float u, float v) noexcept nogil:
-    """Interpolate one pixel. Past the edge, the edge's."""
-    u, v = clamp(u, 0, picture.width - <float>1.001), clamp(v, 0, picture.height - <float>1.001)
-    cdef const float* above = picture.pixels + <int>v * picture.width + <int>u
-    cdef const float* below = above + picture.width
-    u, v = u - <int>u, v - <int>v
-    cdef float upper = above[0] + u * (above[1] - above[0])
-    return upper + v * (below[0] + u * (below[1] - below[0]) - upper)
+cdef inline void sample_many(
+    const Picture* picture, const float* us, const float* vs, Py_ssize_t count, float* out,
+) noexcept nogil:
+    """Interpolate up to MAX_SIDE pixels; past the edge, the edge's. Only the middle loop is not vectorised."""
+    cdef int[MAX_SIDE] offsets
+    cdef float[MAX_SIDE] across, down
+    cdef float[2 * MAX_SIDE] above, below
+    cdef float u, v, upper, lower, last_u = picture.width - <float>1.001, last_v = picture.height - <float>1.001
+    cdef const float* pixels = picture.pixels
+    cdef int width = picture.width
+    cdef Py_ssize_t i
+    for i in range(count):
+        u, v = clamp(us[i], 0, last_u), clamp(vs[i], 0, last_v)
+        offsets[i], across[i], down[i] = <int>v * width + <int>u, u - <int>u, v - <int>v
+    for i in range(count):
+        memcpy(&above[2 * i], pixels + offsets[i], 2 * sizeof(float))
+        memcpy(&below[2 * i], pixels + offsets[i] + width, 2 * sizeof(float))
+    for i in range(count):
+        upper = above[2 * i] + across[i] * (above[2 * i + 1] - above[2 * i])
+        lower = below[2 * i] + across[i] * (below[2 * i + 1] - below[2 * i])
+        out[i] = upper + down[i] * (lower - upper)
 
 
 cdef inline void sample_block(

@@ -2,10 +2,15 @@
 
 from libc.stdint cimport uint8_t, uint16_t
 
-from .picture cimport Picture
+from .picture cimport Picture, sample_many
 from .vectors cimport clamp, sqrtf
 
+cdef extern from * nogil:
+    void __builtin_prefetch(const void*)
+
 cdef enum:
+    ROWS_AHEAD = 4
+    CACHE_LINE = 64
     CANVAS = 144  # largest side of the virtual picture
     REDUCED = 360  # largest side of the frame's face region after averaging
     STRIP = 1536  # bytes of a frame row that are summed at a time
@@ -123,6 +128,17 @@ cdef inline void _average_strip(
         _sum_across(line, block, count, out)
 
 
+cdef inline void _fetch(
+    const Frame* frame, const uint8_t* corner, Py_ssize_t block, Py_ssize_t row_step, Py_ssize_t count,
+) noexcept nogil:
+    """Ask for a row of blocks early. A new frame is not in the cache, and its rows are too short to be foreseen."""
+    cdef Py_ssize_t row, line
+    if 0 < frame.column_stride <= 4:
+        for row in range(block // row_step):
+            for line in range(count * block * frame.column_stride // CACHE_LINE + 2):
+                __builtin_prefetch(corner + (row * row_step + row_step // 2) * frame.row_stride + line * CACHE_LINE)
+
+
 cdef inline void _soften(float* pixels, Py_ssize_t width, Py_ssize_t height, float side) noexcept nogil:
     """Filter in place, across and down, with the taps `side`, 1 - 2 `side` and `side`."""
     cdef float[REDUCED] above
@@ -179,38 +195,31 @@ cdef inline bint warp(
     cdef Py_ssize_t rows = min(<Py_ssize_t>bottom // block + 2, frame.height // block) - first_row
     if columns < 4 or rows < 4 or block > MAX_BLOCK:
         return False
-    cdef Py_ssize_t row_step = max(block // 3, 1)  # three or four rows of a large block average away enough noise
+    cdef Py_ssize_t row_step = max(block // 2, 1)  # two or three rows of a large block average away enough noise
     cdef Py_ssize_t blocks_in_strip = STRIP // (3 * block)
-    for row in range(rows):
-        x = 0
+    cdef const uint8_t* corner = frame.pixels
+    corner += block * (first_row * frame.row_stride + first_column * frame.column_stride)
+    for row in range(-ROWS_AHEAD, rows):
+        if row + ROWS_AHEAD < rows:
+            _fetch(frame, corner + block * (row + ROWS_AHEAD) * frame.row_stride, block, row_step, columns)
+        x = 0 if row >= 0 else columns
         while x < columns:
-            i = block * ((first_row + row) * frame.row_stride + (first_column + x) * frame.column_stride)
+            i = block * (row * frame.row_stride + x * frame.column_stride)
             _average_strip(
-                frame, frame.pixels + i, block, row_step, min(blocks_in_strip, columns - x),
+                frame, corner + i, block, row_step, min(blocks_in_strip, columns - x),
                 &buffers.reduced[row * columns + x])
             x += blocks_in_strip
     # Bring the blur to about half a virtual pixel, whatever the block's size: aliasing shows as jitter.
     _soften(buffers.reduced, columns, rows, clamp(0.2 * (dx * dx + dy * dy) / (block * block) - 0.08, 0, 0.3))
 
-    cdef float scale = <float>1 / block, u, v, upper, lower
+    cdef float scale = <float>1 / block
     cdef float origin_x = first_column + <float>0.5 * (block - 1) * scale
     cdef float origin_y = first_row + (<float>0.5 * (block // row_step - 1) * row_step + row_step // 2) * scale
-    cdef float last_x = columns - <float>1.001, last_y = rows - <float>1.001
-    cdef int[CANVAS] offsets
-    cdef float[CANVAS] across, down
-    cdef float[2 * CANVAS] above, below
-    cdef const float* source
+    cdef Picture reduced = Picture(&buffers.reduced[0], columns, rows)
+    cdef float[CANVAS] us, vs
     for row in range(height):
         for x in range(width):
-            u = clamp(buffers.frame_x[row * width + x] * scale - origin_x, 0, last_x)
-            v = clamp(buffers.frame_y[row * width + x] * scale - origin_y, 0, last_y)
-            offsets[x], across[x], down[x] = <int>v * <int>columns + <int>u, u - <int>u, v - <int>v
-        for x in range(width):
-            source = &buffers.reduced[offsets[x]]
-            for i in range(2):
-                above[2 * x + i], below[2 * x + i] = source[i], source[columns + i]
-        for x in range(width):
-            upper = above[2 * x] + across[x] * (above[2 * x + 1] - above[2 * x])
-            lower = below[2 * x] + across[x] * (below[2 * x + 1] - below[2 * x])
-            out.pixels[row * width + x] = upper + down[x] * (lower - upper)
+            us[x] = buffers.frame_x[row * width + x] * scale - origin_x
+            vs[x] = buffers.frame_y[row * width + x] * scale - origin_y
+        sample_many(&reduced, us, vs, width, out.pixels + row * width)
     return True

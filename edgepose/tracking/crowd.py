@@ -20,7 +20,6 @@ from .witness import Witness
 FORGET_S = 3.0  # after someone who walked up has gone, their face is dropped from memory
 # Times in which the whole picture is searched.
 _EMPTY_SWEEP_S, _ROOM_LEFT_SWEEP_S, _SCOUTING_SWEEP_S = 0.25, 0.8, 5.0
-_NEAR_SEARCH_S = 2.0
 _RETRY_S = 0.25  # for a face that could not be enrolled
 _GOOD_TURN_DEG, _BETTER_BY_DEG, _RENEW_EVERY_S = 18.0, 10.0, 1.0
 
@@ -87,7 +86,7 @@ class Crowd:
 
     def _look_near(self, subject: Subject, frame: Image, t: float) -> list[Detection]:
         lost_s = abs(t - subject.follower.t)
-        if not (subject.doubts_pose(t) if subject.tracking else lost_s < _NEAR_SEARCH_S):
+        if not (subject.doubts_pose(t) if subject.tracking else subject.track and self._search.awake(frame, t)):
             return []
         tried = [found for found in self._search.near(frame, subject.face_mm()) if not self._taken(found, subject)]
         for found in tried:

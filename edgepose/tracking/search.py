@@ -13,22 +13,20 @@ from ..face.detector import Detection, Detector, Tile, tiles
 MIN_SCORE = 0.4  # generous, because the fit decides
 SMALLEST_TILE_PX = 220  # in which a face of 40 pixels is found
 MAX_TILES_A_FRAME = 12
-IDLE_SWEEP_S = 5.0  # a still scene is searched this often
+IDLE_SWEEP_S = 10.0  # a still scene is searched this often
+IDLE_GLANCE_S = 0.06  # and checked for motion this often
 DARK_LUMA = 20  # video-range black is 16
 _TILE_MM = 420  # the detector is at its best on a face that fills about a third of its input
 _CELL_PX = 16
-_CHANGE = 10  # of a cell's luma: well above sensor noise, once averaged
+_CHANGE = 12  # of a cell's luma: well above sensor noise, once averaged
 _LINGER_S = 0.5  # a face that has just come to rest gets a few more tries
 
 
 def _thumbnail(frame: Image) -> Image:
-    """Mean luma of each cell, from nine of its pixels."""
-    size = max(frame.shape[1] // _CELL_PX, 1), max(frame.shape[0] // _CELL_PX, 1)
-    rows, columns = (
-        np.linspace(0, extent - 1, 3 * cells, dtype=int) for extent, cells in zip(frame.shape, size[::-1], strict=False)
-    )
-    sample = (frame[:, :, 1] if frame.ndim == 3 else frame)[rows][:, columns]
-    return cv2.resize(sample, size, interpolation=cv2.INTER_AREA)
+    """Mean luma of each cell, from four of its pixels."""
+    step = _CELL_PX // 2
+    sample = np.ascontiguousarray(frame[::step, ::step, 1] if frame.ndim == 3 else frame[::step, ::step])
+    return cv2.resize(sample, (max(sample.shape[1] // 2, 1), max(sample.shape[0] // 2, 1)), interpolation=cv2.INTER_AREA)
 
 
 def is_dark(frame: Image) -> bool:
@@ -44,7 +42,7 @@ class Search:
         self._moved_t = np.full(len(self._tiles), -math.inf)
         self._searched_t = self._moved_t.copy()
         self._swept_t: float | None = None
-        self._idle_t = -math.inf
+        self._idle, self._idle_t, self._glanced_t = False, -math.inf, -math.inf
 
     def near(self, frame: Image, face_mm: Floats) -> list[Detection]:
         """Faces around a point in the camera's frame."""
@@ -53,7 +51,15 @@ class Search:
 
     def wake(self, t: float) -> None:
         """Search everywhere again, moved or not."""
-        self._moved_t[:] = t
+        self._moved_t[:], self._idle = t, False
+
+    def awake(self, frame: Image, t: float) -> bool:
+        """Whether anything has moved lately."""
+        if t != self._glanced_t and not (self._idle and 0 <= t - self._glanced_t < IDLE_GLANCE_S):
+            self._glanced_t = t
+            self._note_motion(frame, t)
+            self._idle = not (self._searched_t < self._moved_t + _LINGER_S).any()
+        return not self._idle
 
     def sweep(self, frame: Image, t: float, sweep_s: float) -> Iterator[Detection]:
         """Faces in the tiles that are due, at a rate that would see all in `sweep_s`. The first call sees all."""
@@ -67,10 +73,12 @@ class Search:
         if not count:
             return
         self._swept_t = t
-        self._note_motion(frame, t)
-        due = np.flatnonzero(self._searched_t < self._moved_t + _LINGER_S)
-        if not due.size and t - self._idle_t >= IDLE_SWEEP_S / len(self._tiles):
+        if self.awake(frame, t):
+            due = np.flatnonzero(self._searched_t < self._moved_t + _LINGER_S)
+        elif t - self._idle_t >= IDLE_SWEEP_S / len(self._tiles):
             self._idle_t, due = t, np.array([self._searched_t.argmin()])
+        else:
+            return
         # Longest waiting first; then large tiles, where a near face shows. Waits over a sweep count alike.
         waits = np.maximum(self._searched_t[due], t - 2 * sweep_s)
         for index in due[np.argsort(waits, kind="stable")[:count]]:

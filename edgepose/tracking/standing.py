@@ -63,12 +63,15 @@ class Standing:
     def slumped(self, merit: float) -> bool:
         return merit < 0.65 * self.usual
 
+    def plunged(self, merit: float) -> bool:
+        return merit < 0.7 * self._lately
+
     def recovered(self, merit: float) -> bool:
         return merit >= 0.88 * self.usual
 
     def foreign(self, merit: float, best_landmarks_fit: float) -> bool:
         """A hand spoils some landmarks and leaves the others perfect. Another face spoils them all, and at once."""
-        return best_landmarks_fit < (0.93 if merit < 0.7 * self._lately else 0.62) * self.usual
+        return best_landmarks_fit < (0.93 if self.plunged(merit) else 0.62) * self.usual
 
     def outdone_by(self, merit: float) -> bool:
         return merit > self.usual + _CLEARLY_BETTER

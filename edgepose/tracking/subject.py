@@ -193,6 +193,8 @@ class Subject:
             return self.standing.admits(t, trial.position_mm, self.merit) and self._is_a_face(frame, t)
         if self.standing.recovered(self.merit):
             return self._is_a_face(frame, t)
+        if self.standing.plunged(self.merit):
+            return False
         unturned = abs(sum(map(mul, trial.quaternion, last.quaternion))) > _SAME_POSE_COSINE
         if unturned and self.merit >= self._tuning.acquire_merit and abs(t - self._confirmed_t) < _UNCONFIRMED_S:
             return True

@@ -84,7 +84,8 @@ def test_another_site_can_neither_read_nor_press(page, preview):
             """async (at) => {
               const headers = { "X-Edgepose-Token": "" }, image = Object.assign(new Image(), { src: at + "picture" });
               await fetch(at + "recentre", { method: "POST", mode: "no-cors", headers }).catch(() => {});
-              const tries = [fetch(at + "pose", { headers }), fetch(at + "recentre", { method: "POST", headers }), image.decode()];
+              const press = fetch(at + "recentre", { method: "POST", headers });
+              const tries = [fetch(at + "pose", { headers }), press, image.decode()];
               return (await Promise.allSettled(tries)).map((each) => each.status);
             }""",
             f"http://127.0.0.1:{port}/",

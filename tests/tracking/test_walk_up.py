@@ -37,7 +37,7 @@ def test_a_file_is_tracked_from_its_first_frame_the_same_every_time(kiosk_file, 
     assert [line["quaternion"] for line in first] == [line["quaternion"] for line in second]
     yaws_deg = np.array([line["yaw_deg"] for line in first])
     assert yaws_deg - yaws_deg[0] == pytest.approx(25 * np.sin(np.arange(30) * np.pi / 15), abs=3)
-    assert [event["event"] for line in first for event in line.get("events", [])][0] == "arrived"
+    assert next(event["event"] for line in first for event in line.get("events", [])) == "arrived"
     assert "walk-up" in succeeds("edgepose", "info", kiosk_file).stdout
 
 
@@ -106,9 +106,9 @@ def test_a_still_scene_is_searched_rarely_and_motion_wakes_the_search(kiosk, pup
     for index in range(330):
         looks *= index != 30
         tracker.update(room, index / 30)
-    assert 10 < len(looks) < 45
+    assert 10 < len(looks) < 25
     far = puppet.render(position_m=(0.5, 0.3, 1.5))
-    assert [tracker.update(far, index / 30).state for index in range(330, 336)][-1] == "tracking"
+    assert [tracker.update(far, index / 30).state for index in range(330, 338)][-1] == "tracking"
 
 
 def test_named_people(puppet, stranger, tmp_path):
