@@ -12,7 +12,7 @@ class Tuning:
     negative_weight: float = 1.0  # how far the negative atoms' share discounts a landmark
 
     # How far a match is trusted.
-    match_precision: float = 10.0
+    match_precision: float = 18.0
     match_floor_px: float = 0.3
     doubt_floor_mm: float = 1.0
     outlier_sigmas: float = 3.0
@@ -25,18 +25,18 @@ class Tuning:
 
     # A prediction this good skips the coarse passes; a coarse or fine pass that goes further is repeated.
     shortcut_px: float = 0.45
-    recoarse_px: float = 4.0
-    rematch_rad: float = 0.012
+    recoarse_px: float = 3.0
+    rematch_rad: float = 0.008
 
     # The motion model, and standard deviations around its prediction and around a neutral face.
     momentum: float = 0.65  # share of the last velocity that is kept
-    turn_prior_rad: float = 0.15
+    turn_prior_rad: float = 0.06
     distance_prior: float = 0.025  # share of the distance
     expression_prior_mm: float = 0.4
     expression_slack: float = 1.0  # grows by this times the present value
 
     # Fit is the mean correlation of the visible landmarks with their enrolled atoms.
-    keep_fit: float = 0.28
+    keep_fit: float = 0.32
     face_fit: float = 0.52  # below this, the landmark network must agree that it is a face
     # Merit is fit with an allowance for the view.
     acquire_merit: float = 0.44
@@ -52,7 +52,7 @@ class Tuning:
     # Learning while tracking.
     learn_fit: float = 0.4
     learned_share: float = 0.5  # of the atoms for the present light, where the enrolled ones have 1
-    learn_rate: float = 0.1
+    learn_rate: float = 0.15
     learn_shape_every_s: float = 0.09
 
     # The filter's cutoff at rest, and the speeds that double it.

@@ -54,7 +54,16 @@ CC=aarch64-linux-gnu-gcc LDSHARED='aarch64-linux-gnu-gcc -shared' _PYTHON_HOST_P
     --find-links "$root/wheels" "$(echo "$root"/wheels/edgepose-*.whl)[build]" numpy==1.24.2 pytest scikit-image
 
 step "tracking the clip on this machine"
-cp "$3" "$root/data/clip"
+# Stored without loss, because video decoders round differently on the two processors.
+"$bin/python" - "$3" "$root/data/clip.avi" <<'END'
+import cv2, sys
+video, writer = cv2.VideoCapture(sys.argv[1]), None
+while (frame := video.read()[1]) is not None:
+    writer = writer or cv2.VideoWriter(sys.argv[2], cv2.VideoWriter.fourcc(*"FFV1"), 30, frame.shape[1::-1])
+    writer.write(frame)
+writer.release()
+END
+mv "$root/data/clip.avi" "$root/data/clip"
 "$bin/edgepose-build" "$2" --focal "$focal_px" -o "$root/data/me.epb"
 "$bin/edgepose" run "$root/data/me.epb" --source "$root/data/clip" --focal "$focal_px" >"$root/data/here.jsonl"
 mkdir -p "$root/root/.cache"

@@ -17,7 +17,7 @@ PIVOT_MM = np.array([0.0, 10.0, -60.0])  # what the virtual camera looks at: jus
 SIDE_PX = VIEW_SIDE
 _DISTANCE_MM = 650.0
 _TEXTURE_MM_PER_PX = 1.1
-_BLUR_MM = 1.1
+_BLUR_MM = 1.25
 
 
 class Shot(NamedTuple):

@@ -10,9 +10,6 @@ from .picture cimport PATCH, PIXELS, Picture, holds_patch
 from .search cimport ROWS, Search, coordinate, found_change, prior_energy, search_half, set_priors, values_at, whiten
 from .vectors cimport clamp, positive
 
-cdef enum:
-    COARSE = 40  # coarse patches overlap widely, so the first landmarks, which are well spread, are enough
-
 
 cdef struct CostMaps:
     float[LANDMARKS][MAP * MAP] costs
@@ -28,13 +25,13 @@ cdef inline float _map_energy(const float* step, void* context) noexcept nogil:
     cdef float u, v, upper, lower, total = 0
     cdef int i
     values_at(search, step, values)
-    for i in range(COARSE):
+    for i in range(LANDMARKS):
         u, v = clamp(values[i], 0, MAP - 1.001), clamp(values[LANDMARKS + i], 0, MAP - 1.001)
         offsets[i], across[i], down[i] = (i * MAP + <int>v) * MAP + <int>u, u - <int>u, v - <int>v
-    for i in range(COARSE):
+    for i in range(LANDMARKS):
         memcpy(&above[2 * i], costs + offsets[i], 2 * sizeof(float))
         memcpy(&below[2 * i], costs + offsets[i] + MAP, 2 * sizeof(float))
-    for i in range(COARSE):
+    for i in range(LANDMARKS):
         upper = above[2 * i] + across[i] * (above[2 * i + 1] - above[2 * i])
         lower = below[2 * i] + across[i] * (below[2 * i + 1] - below[2 * i])
         total += upper + down[i] * (lower - upper)
@@ -56,7 +53,7 @@ cdef inline void coarse_pass(
         common[j] = 0
     for i in range(LANDMARKS):
         u, v = <float>0.5 * layout.points_px[0][i] - <float>0.25, <float>0.5 * layout.points_px[1][i] - <float>0.25
-        if i >= COARSE or layout.visibility[i] < 0.05 or not holds_patch(contrast, u, v, 0.5 * MAP):
+        if layout.visibility[i] < 0.05 or not holds_patch(contrast, u, v, 0.5 * MAP):
             weights[i] = search.values[i] = search.values[LANDMARKS + i] = 0
             for j in range(MAP * MAP):
                 maps.costs[i][j] = 0
@@ -66,7 +63,7 @@ cdef inline void coarse_pass(
         search.values[i], search.values[LANDMARKS + i] = u - left, v - top
         expected_patch(model, layout, 1, i, patch)
         correlate(contrast, inverse_length, patch, left, top, MAP, scores)
-        weights[i] = weight = <float>3 * layout.visibility[i] * (1 - model.distrust[i])
+        weights[i] = weight = <float>2 * layout.visibility[i] * (1 - model.distrust[i])
         for j in range(MAP * MAP):
             score = positive(scores[j])
             # Convex, so that a good match outweighs several poor ones and a covered landmark pulls nowhere.

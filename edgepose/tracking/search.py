@@ -26,7 +26,9 @@ def _thumbnail(frame: Image) -> Image:
     """Mean luma of each cell, from four of its pixels."""
     step = _CELL_PX // 2
     sample = np.ascontiguousarray(frame[::step, ::step, 1] if frame.ndim == 3 else frame[::step, ::step])
-    return cv2.resize(sample, (max(sample.shape[1] // 2, 1), max(sample.shape[0] // 2, 1)), interpolation=cv2.INTER_AREA)
+    return cv2.resize(
+        sample, (max(sample.shape[1] // 2, 1), max(sample.shape[0] // 2, 1)), interpolation=cv2.INTER_AREA
+    )
 
 
 def is_dark(frame: Image) -> bool:
