@@ -12,7 +12,7 @@ class Tuning:
     negative_weight: float = 1.0  # how far the negative atoms' share discounts a landmark
 
     # How far a match is trusted.
-    match_precision: float = 18.0
+    match_precision: float = 10.0
     match_floor_px: float = 0.3
     doubt_floor_mm: float = 1.0
     outlier_sigmas: float = 3.0
@@ -30,9 +30,9 @@ class Tuning:
 
     # The motion model, and standard deviations around its prediction and around a neutral face.
     momentum: float = 0.65  # share of the last velocity that is kept
-    turn_prior_rad: float = 0.06
+    turn_prior_rad: float = 0.08
     distance_prior: float = 0.025  # share of the distance
-    expression_prior_mm: float = 0.4
+    expression_prior_mm: float = 0.3
     expression_slack: float = 1.0  # grows by this times the present value
 
     # Fit is the mean correlation of the visible landmarks with their enrolled atoms.

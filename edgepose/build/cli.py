@@ -65,7 +65,7 @@ def _person(flags: argparse.Namespace, inputs: list[Footage], finder: FaceFinder
     recovered = recover(face, inputs, finder, flags.pupil_distance)
     _report_coverage(recovered, inputs)
     _log.info("synthesizing views and building codebooks")
-    codebook = enrol(*recovered, _show_progress)
+    codebook = enrol(*recovered, _show_progress, phases=3)
     if flags.report:
         write_report(flags.report, recovered.model, recovered.shots[0], codebook)
         _log.info("wrote %s", flags.report)

@@ -1,6 +1,7 @@
 """From a textured face model to the codebooks of its landmarks."""
 
 from collections.abc import Callable, Sequence
+from itertools import product
 
 import cv2
 import numpy as np
@@ -74,22 +75,24 @@ def _whole_faces(model: FaceModel, pictures: Floats, views: Floats) -> Floats:
 
 
 def _view_atoms(
-    model: FaceModel, landmarks: Landmarks, skins: list[Texture], weights: Floats, batch: NDArray[np.intp]
+    model: FaceModel, landmarks: Landmarks, skins: list[Texture], weights: Floats, batch: NDArray[np.intp], phases: int
 ) -> tuple[Floats, Floats, Floats]:
     """For a batch of views: the fine and coarse atoms, the landmarks' visibility, and the whole-face features."""
     atoms = np.zeros((2, len(batch), len(landmarks.points_mm), PATCH_SIDE**2), np.float32)
     visibility, faces = np.zeros(atoms.shape[1:3], np.float32), np.zeros((len(batch), FEATURES), np.float32)
-    for skin, shares in zip(skins, weights[:, batch], strict=True):
+    for (skin, shares), phase in product(zip(skins, weights[:, batch], strict=True), range(phases)):
         if not (drawn := np.flatnonzero(shares)).size:
             continue
         views, pictured = _VIEWS[batch[drawn]], int(_CLASSIFIED[batch[drawn]].sum())
-        patches, covered, behind_mm, pictures = synthesize_patches(model, skin, views, landmarks.points_mm, pictured)
+        patches, covered, behind_mm, pictures = synthesize_patches(
+            model, skin, views, landmarks.points_mm, pictured, phase / phases
+        )
         facing = -views[:, 2] @ landmarks.normals.T
         visible = unhidden(behind_mm) * np.clip((facing - 0.15) / 0.4, 0, 1) * np.clip((covered - 0.2) / 0.5, 0, 1)
         visibility[drawn] = np.maximum(visibility[drawn], visible)
         if pictured:
             faces[drawn[:pictured]] += shares[drawn[:pictured], None] * _whole_faces(model, pictures, views[:pictured])
-        if len(skins) == 1:  # nothing to blend, which matters on a device
+        if len(skins) == phases == 1:  # nothing to blend, which matters on a device
             return patches, visibility, unit(faces)
         atoms[:, drawn] += (shares[drawn, None] * (visible + 0.01))[..., None] * patches
     return unit(atoms), visibility, unit(faces)
@@ -130,8 +133,12 @@ def enrol(
     shots: Sequence[Shot],
     depth_covariance_mm2: Floats | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
+    phases: int = 1,
 ) -> Codebook:
-    """Synthesize the grid of views, and cut each landmark's atoms from them. The first shot is the frontal one."""
+    """Synthesize the grid of views, and cut each landmark's atoms from them. The first shot is the frontal one.
+
+    More `phases` draw each view again, shifted by part of a pixel, which averages out the pixel grid's mark on it.
+    """
     skins, weights = [_grey_texture(model, shot) for shot in shots], _shot_weights(shots)
     frontal = synthesize(model, skins[0], np.eye(3))
     landmarks = choose_landmarks(model, frontal)
@@ -141,7 +148,7 @@ def enrol(
     order = np.argsort(~_CLASSIFIED, kind="stable")  # whole pictures are kept of the first views of a batch
     for start in range(0, len(order), _BATCH):
         batch = order[start : start + _BATCH]
-        cut, visibility[batch], faces[batch] = _view_atoms(model, landmarks, skins, weights, batch)
+        cut, visibility[batch], faces[batch] = _view_atoms(model, landmarks, skins, weights, batch, phases)
         atoms[:, batch] = _quantise(cut)
         progress(start + len(batch), len(order))
     negatives = _quantise(_negatives(atoms[0, len(_VIEWS) // 2] / np.float32(STORED_ATOM_SCALE), landmarks, frontal))

@@ -17,7 +17,7 @@ PIVOT_MM = np.array([0.0, 10.0, -60.0])  # what the virtual camera looks at: jus
 SIDE_PX = VIEW_SIDE
 _DISTANCE_MM = 650.0
 _TEXTURE_MM_PER_PX = 1.1
-_BLUR_MM = 1.25
+_BLUR_MM = 1.05
 
 
 class Shot(NamedTuple):
@@ -104,10 +104,12 @@ def paint(skin: Texture, planes: Floats) -> Image:
 
 
 def synthesize_patches(
-    model: FaceModel, skin: Texture, views_from_head: Floats, points_mm: Floats, pictured: int = 0
+    model: FaceModel, skin: Texture, views_from_head: Floats, points_mm: Floats, pictured: int, phase_px: float = 0
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """`synthesize_views` of a grey texture, for a stack of views. Each is drawn once, at the atoms' own resolution."""
     vertices, centres = (project_view(points, views_from_head) for points in (model.vertices_mm, points_mm))
+    vertices[..., :2] += phase_px
+    centres[..., :2] += phase_px
     # As much blur as a live frame has after its warp.
     softened = cv2.GaussianBlur(skin.pixels, (0, 0), _BLUR_MM / skin.mm_per_px)
     return synthesize_views(vertices, model.triangles, skin.attributes, softened, centres, pictured)

@@ -3,7 +3,9 @@
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memset
 
-from .picture cimport PATCH, PIXELS, Picture, halve, holds_patch, local_contrast, sample_block, sample_many, sample_patch
+from .picture cimport (
+    PATCH, PIXELS, Picture, halve, holds_patch, local_contrast, sample_block, sample_many, sample_patch,
+)
 from .raster cimport rasterise
 from .vectors cimport clamp, positive
 

@@ -12,7 +12,7 @@ cdef struct L1State:
 
 
 cdef inline void factorize(const float* vectors, Py_ssize_t count, Py_ssize_t length, float* out) noexcept nogil:
-    """The inverse of I plus the Gram matrix of `vectors`, by Gauss-Jordan: it is too well conditioned to need pivots."""
+    """The inverse of I plus the Gram matrix of `vectors`, by Gauss-Jordan: it needs no pivoting."""
     cdef Py_ssize_t i, j, k
     cdef float scale
     for i in range(count):

@@ -119,7 +119,7 @@ cdef inline void _begin_coarse(Workspace* work) noexcept nogil:
 
 
 cdef inline float _coarse(Workspace* work) noexcept nogil:
-    _prepare(work, <float>2.5 * work.model.tuning.expression_prior_mm)
+    _prepare(work, <float>3 * work.model.tuning.expression_prior_mm)
     coarse_pass(
         &work.model, &work.layout, &work.contrast, work.inverse_length, work.prior_offsets, work.prior_deviations,
         &work.maps, &work.search, work.change)
