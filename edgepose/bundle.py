@@ -5,15 +5,18 @@ import json
 import os
 import zipfile
 import zlib
-from dataclasses import dataclass, fields
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from .arrays import Image
 from .codebook import Codebook
 from .errors import InputError
 from .files import replacing
+from .geometry import Placement
 
 FORMAT = "edgepose-bundle"
 VERSION = 1
@@ -24,6 +27,9 @@ _MANIFEST = "manifest.json"
 _NOTICE = "networks/NOTICE.txt"
 _DTYPES = ("|i1", "|u1", "<f2", "<f4")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, LookupError, TypeError, ValueError, AttributeError)
+
+
+Section = dict[str, Image]  # the arrays of one of the papers' own methods
 
 
 class Networks(NamedTuple):
@@ -44,6 +50,7 @@ class Person(NamedTuple):
     codebook: Codebook
     enrolment: dict[str, Any]  # facts for `edgepose info`; the tracker reads none of them
     name: str | None = None
+    start: Placement | None = None  # where to look for a face that the detector may miss
 
 
 _NETWORK_MEMBERS = ("networks/detector.onnx", "networks/landmarks.onnx", _NOTICE)
@@ -51,10 +58,11 @@ _NETWORK_MEMBERS = ("networks/detector.onnx", "networks/landmarks.onnx", _NOTICE
 
 @dataclass(frozen=True)
 class Bundle:
-    """Everything a device needs to track. With no people in it, it enrols whoever walks up."""
+    """Everything a device needs to track. With no people or sections, it enrols whoever walks up."""
 
     people: tuple[Person, ...]
     networks: Networks
+    sections: dict[str, Section] = field(default_factory=dict)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Bundle":
@@ -73,21 +81,59 @@ class Bundle:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Replace `path` atomically. The file holds a face, so only its owner may read it."""
         members = dict(zip(_NETWORK_MEMBERS, self.networks, strict=True))
-        people = []
-        for number, person in enumerate(self.people):
-            codebook = {field.name: getattr(person.codebook, field.name) for field in fields(Codebook)}
-            for name, value in codebook.items():
-                if isinstance(value, np.ndarray):
-                    member = f"people/{number}/{name}"
-                    members[member] = value.tobytes()
-                    codebook[name] = {"member": member, "dtype": value.dtype.str, "shape": value.shape}
-            people.append({"codebook": codebook, "enrolment": person.enrolment, "name": person.name})
+
+        def entry_of(member: str, value: Any) -> Any:
+            if not isinstance(value, np.ndarray):
+                return value
+            members[member] = value.tobytes()
+            return {"member": member, "dtype": value.dtype.str, "shape": value.shape}
+
+        people = [
+            {
+                "codebook": {
+                    each.name: entry_of(f"people/{number}/{each.name}", getattr(codebook, each.name))
+                    for each in fields(Codebook)
+                },
+                "enrolment": enrolment,
+                "name": name,
+                "start": start and entry_of(f"people/{number}/start", np.vstack(start).astype(np.float32)),
+            }
+            for number, (codebook, enrolment, name, start) in enumerate(self.people)
+        ]
+        sections = {
+            kind: {name: entry_of(f"{kind}/{name}", array) for name, array in arrays.items()}
+            for kind, arrays in self.sections.items()
+        }
         checksums = {name: hashlib.sha256(data).hexdigest() for name, data in members.items()}
-        manifest = {"format": FORMAT, "version": VERSION, "people": people, "sha256": checksums}
+        manifest = {"format": FORMAT, "version": VERSION, "people": people, "sections": sections, "sha256": checksums}
         with replacing(Path(path)) as scratch, zipfile.ZipFile(scratch, "w") as archive:
             for name, data in {_MANIFEST: json.dumps(manifest, indent=1).encode(), **members}.items():
                 # ZipInfo's fixed date makes equal bundles equal files.
                 archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+
+
+def checked_section(bundle: Bundle, kind: str, shapes: Mapping[str, tuple[int | str, ...]]) -> Section:
+    """A section whose arrays are finite and have these shapes. Sizes with the same letter must be equal."""
+    if kind not in bundle.sections:
+        flag = "--pose-set" if kind == "pose_set" else f"--preset {kind}"
+        raise InputError(f"this needs a bundle made with edgepose-build {flag}")
+    section, sizes = bundle.sections[kind], dict[int | str, int]()
+    for name, shape in shapes.items():
+        array = section.get(name)
+        if not (
+            isinstance(array, np.ndarray) and array.ndim == len(shape) and array.size and np.isfinite(array).all()
+        ) or any(
+            size != (sizes.setdefault(wanted, size) if isinstance(wanted, str) else wanted)
+            for wanted, size in zip(shape, array.shape, strict=True)
+        ):
+            raise InputError(f"the bundle's {name} is damaged: build it again")
+    return section
+
+
+def _placement(rows: Image) -> Placement:
+    if rows.shape != (4, 3) or not np.isfinite(rows).all():
+        raise ValueError
+    return Placement(rows[:3].astype(float), rows[3].astype(float))
 
 
 def _read(archive: zipfile.ZipFile) -> Bundle:
@@ -122,7 +168,11 @@ def _read(archive: zipfile.ZipFile) -> Bundle:
             Codebook(**{name: value_of(entry) for name, entry in person["codebook"].items()}),
             {**person["enrolment"]},
             None if person["name"] is None else check_name(person["name"]),
+            person["start"] and _placement(value_of(person["start"])),
         )
         for person in manifest["people"]
     )
-    return Bundle(people, Networks(*(members[name] for name in _NETWORK_MEMBERS)))
+    sections = {
+        kind: {name: value_of(entry) for name, entry in arrays.items()} for kind, arrays in manifest["sections"].items()
+    }
+    return Bundle(people, Networks(*(members[name] for name in _NETWORK_MEMBERS)), sections)

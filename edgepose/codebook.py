@@ -11,11 +11,17 @@ from numpy.typing import NDArray
 from .arrays import Floats
 from .errors import InputError
 from .face.classifier import FEATURES
-from .kernels.imaging import ATOM_COUNT, LANDMARK_COUNT, NEGATIVE_COUNT, PATCH_SIDE, PROBE_GRID
+from .kernels.imaging import ATOM_COUNT, LANDMARK_COUNT, NEGATIVE_COUNT, PATCH_SIDE, PROBE_GRID, STORED_ATOM_SCALE
 from .pose import Expression
 
 THUMBNAIL_MM = 115.0  # the side of the whole-face pictures, which stop short of the hair and the room
 MAX_VIEWS_A_SIDE = 37
+
+
+def quantise(atoms: Floats) -> NDArray[np.int8]:
+    """Unit patches as they are stored. It uses up `atoms`."""
+    atoms *= STORED_ATOM_SCALE
+    return np.clip(np.rint(atoms, out=atoms), -127, 127, out=atoms).astype(np.int8)
 
 
 @dataclass(frozen=True, eq=False)

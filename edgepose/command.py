@@ -50,6 +50,9 @@ def run_command(name: str, action: Callable[[], int | None]) -> int:
     except InputError as error:
         logging.error("%s", error)
         return BAD_INPUT
+    except ModuleNotFoundError as error:
+        logging.error('%s is missing: this needs the workstation install, pip install ".[build]"', error.name)
+        return BAD_INPUT
     except OSError as error:
         logging.error("%s", f"{error.filename}: {error.strerror}" if error.filename else error)
         return BAD_INPUT if isinstance(error, _WRONG_PATH) else 1

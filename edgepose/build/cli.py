@@ -2,22 +2,27 @@
 
 import argparse
 import logging
+import math
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..bundle import MAX_PEOPLE, Bundle, Person, check_name
+from ..bundle import MAX_PEOPLE, Bundle, Networks, Person, check_name
 from ..command import Parser, run_command
 from ..errors import InputError
 from ..face.enrol import enrol
 from ..face.model import DEFAULT_PUPIL_DISTANCE_MM
 from ..files import refuse_overwriting
 from ..lens import Lens, read_calibration
-from .faces import FaceFinder, best_face
+from ..papers import tran
+from .faces import FaceFinder
+from .fitting import fit
+from .marks import PAPER_POINTS, POINTS
 from .networks import load_networks
 from .pictures import Footage, film_turn, read_footage
+from .pose_set import build_pose_set
 from .report import check_report_name, write_report
-from .turn import Enrolment, recover
+from .turn import Enrolment
 
 _log = logging.getLogger(__name__)
 
@@ -28,11 +33,16 @@ def _show_progress(done: int, total: int) -> None:
 
 
 def _check(flags: argparse.Namespace) -> None:
-    refuse_overwriting([flags.output, flags.report], [*flags.inputs, flags.calibration])
-    if flags.walk_up == bool(flags.inputs or flags.camera is not None) or (
-        flags.walk_up and (flags.name or flags.add or flags.report)
-    ):
-        raise InputError("give a photo or a video of the person, or --camera N, or else --walk-up alone")
+    refuse_overwriting(
+        [flags.output, flags.report],
+        [*flags.inputs, flags.calibration, flags.landmarks, flags.face_model, flags.pose_set],
+    )
+    if flags.walk_up + bool(flags.pose_set) + bool(flags.inputs or flags.camera is not None) != 1:
+        raise InputError("give a photo or a video of the person, or --camera N; or else --walk-up, or --pose-set")
+    if (flags.walk_up or flags.pose_set or flags.preset) and (flags.name or flags.add or flags.report):
+        raise InputError("--name, --add and --report go with an ordinary bundle of a person")
+    if (flags.landmarks or flags.face_model) and flags.pupil_distance != DEFAULT_PUPIL_DISTANCE_MM:
+        raise InputError("--pupil-distance goes with the default face model")
     if len(flags.name) > 1 and (len(flags.name) != len(flags.inputs) or flags.camera is not None):
         raise InputError("give one --name for all the pictures, or one for each")
     if len(set(map(check_name, flags.name))) < len(flags.name):
@@ -58,25 +68,35 @@ def _report_coverage(recovered: Enrolment, inputs: list[Footage]) -> None:
         _log.info("for the best accuracy, turn the head at least 30 degrees to each side")
 
 
-def _person(flags: argparse.Namespace, inputs: list[Footage], finder: FaceFinder, name: str | None) -> Person:
-    face, footage = best_face(finder, inputs, flags.face)
-    _log.info("found a face in %s, %.0f pixels wide, turned %.0f degrees", footage.name, face.width_px, face.turn_deg)
+def _fitted(flags: argparse.Namespace, inputs: list[Footage], finder: FaceFinder) -> tuple[Enrolment, Footage]:
+    fitted, footage = fit(flags, inputs, finder)
     _log.info("focal length %.0f px (%s)", footage.focal_px, footage.lens_origin)
-    recovered = recover(face, inputs, finder, flags.pupil_distance)
-    _report_coverage(recovered, inputs)
+    _report_coverage(fitted, inputs)
     _log.info("synthesizing views and building codebooks")
-    codebook = enrol(*recovered, _show_progress, phases=3)
+    return fitted, footage
+
+
+def _paper_bundle(flags: argparse.Namespace, inputs: list[Footage], networks: Networks) -> Bundle:
+    first_frames = [footage._replace(pictures=footage.pictures[:1]) for footage in inputs[:1]]
+    (model, shots, _), _ = _fitted(flags, first_frames, FaceFinder(networks, flags.pupil_distance))
+    vertices = [POINTS[name].candide if flags.face_model else POINTS[name].network for name in PAPER_POINTS]
+    return Bundle((), networks, {tran.SECTION: tran.train(model, shots[0], vertices)})
+
+
+def _person(flags: argparse.Namespace, inputs: list[Footage], finder: FaceFinder, name: str | None) -> Person:
+    fitted, footage = _fitted(flags, inputs, finder)
+    codebook, (_, camera, placement) = enrol(*fitted, _show_progress, phases=3), fitted.shots[0]
     if flags.report:
-        write_report(flags.report, recovered.model, recovered.shots[0], codebook)
+        write_report(flags.report, fitted.model, fitted.shots[0], codebook)
         _log.info("wrote %s", flags.report)
     enrolment = {
-        "face_width_px": round(face.width_px),
+        "face_width_px": round(math.dist(*codebook.key_points_mm[4:]) * camera.focal_px / placement.position_mm[2]),
         "focal_px": round(footage.focal_px, 1),
         "pupil_distance_mm": flags.pupil_distance,
-        "pictures": len(recovered.shots),
-        **recovered.coverage_deg,
+        "pictures": len(fitted.shots),
+        **fitted.coverage_deg,
     }
-    return Person(codebook, enrolment, name)
+    return Person(codebook, enrolment, name, placement if flags.landmarks else None)
 
 
 def _kept_people(flags: argparse.Namespace) -> list[Person]:
@@ -102,13 +122,18 @@ def _build(flags: argparse.Namespace) -> None:
     networks = load_networks(flags.models)
     if flags.camera is not None:
         inputs.append(film_turn(flags.camera, lens))
-    if inputs:
+    if flags.pose_set:
+        bundle = build_pose_set(flags.pose_set, networks, flags.features == "pixels")
+    elif flags.preset and inputs:
+        bundle = _paper_bundle(flags, inputs, networks)
+    else:
         finder = FaceFinder(networks, flags.pupil_distance)
-        groups = [[footage] for footage in inputs] if len(flags.name) > 1 else [inputs]
+        groups = [[footage] for footage in inputs] if len(flags.name) > 1 else [inputs] * bool(inputs)
         people += [
-            _person(flags, group, finder, name) for group, name in zip(groups, flags.name or [None], strict=True)
+            _person(flags, group, finder, name) for group, name in zip(groups, flags.name or [None], strict=False)
         ]
-    Bundle(tuple(people), networks).save(flags.output)
+        bundle = Bundle(tuple(people), networks)
+    bundle.save(flags.output)
     _log.info("wrote %s (%.1f MB)", flags.output, flags.output.stat().st_size / 1e6)
 
 
@@ -133,6 +158,12 @@ def _parser() -> Parser:
     )
     parser.add_argument("--report", type=Path, metavar="FILE", help="write a picture of the fit, landmarks and views")
     parser.add_argument("--models", type=Path, metavar="DIR", help="folder with the two networks, for building offline")
+    papers = parser.add_argument_group("the papers' own methods")
+    papers.add_argument("--face-model", type=Path, metavar="FILE", help="use this copy of candide3.wfm")
+    papers.add_argument("--landmarks", type=Path, metavar="FILE", help="start from the points in this CSV: name, x, y")
+    papers.add_argument("--preset", choices=[tran.SECTION], help="build for the tracker as it was published")
+    papers.add_argument("--pose-set", type=Path, metavar="CSV", help="build a dictionary for `edgepose classify`")
+    papers.add_argument("--features", choices=["edges", "pixels"], default="edges", help="of a pose set's pictures")
     lens = parser.add_argument_group("the lens that took the pictures").add_mutually_exclusive_group()
     lens.add_argument("--focal", type=float, metavar="PX", help="focal length in pixels")
     lens.add_argument("--fov", type=float, metavar="DEG", help="horizontal field of view")

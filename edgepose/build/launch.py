@@ -1,14 +1,13 @@
 """Entry point of `edgepose-build`, which a device install has too, without the libraries that it needs."""
 
-import sys
+from ..command import run_command
 
-from ..command import BAD_INPUT
+
+def _main() -> int:
+    from . import cli
+
+    return cli.main()
 
 
 def main() -> int:
-    try:
-        from . import cli
-    except ModuleNotFoundError as error:
-        print(f'edgepose-build: {error.name} is missing: install with pip install ".[build]"', file=sys.stderr)
-        return BAD_INPUT
-    return cli.main()
+    return run_command("edgepose-build", _main)

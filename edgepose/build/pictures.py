@@ -46,6 +46,7 @@ class Footage(NamedTuple):
     pictures: list[Picture]
     focal_px: float  # at the file's own size
     lens_origin: str
+    size_px: tuple[int, int]
 
 
 def _shrunk(image: Image, camera: Camera, side_px: int, t: float) -> Picture:
@@ -88,7 +89,9 @@ def _read_photo(path: Path, photo: PIL.Image.Image, lens: Lens) -> Footage:
     if (upright.width > upright.height) != (width > height):
         width, height = height, width
     camera, origin = lens.camera(width, height, _exif_camera(exif, width, height))
-    return Footage(str(path), [_shrunk(image, camera, PHOTO_SIDE_PX, 0)], camera.focal_px, origin)
+    return Footage(
+        str(path), [_shrunk(image, camera, PHOTO_SIDE_PX, 0)], camera.focal_px, origin, (camera.width, camera.height)
+    )
 
 
 def _from_frames(name: str, frames: Iterable[Frame], fps: float, lens: Lens) -> Footage:
@@ -98,7 +101,7 @@ def _from_frames(name: str, frames: Iterable[Frame], fps: float, lens: Lens) -> 
         pictures.append(_shrunk(colour() if colour else image, camera, VIDEO_SIDE_PX, t))
     # A stream can change size midway; the tracker takes one camera.
     pictures = [picture for picture in pictures if picture.camera == pictures[-1].camera]
-    return Footage(name, pictures, camera.focal_px, origin)
+    return Footage(name, pictures, camera.focal_px, origin, (camera.width, camera.height))
 
 
 def _read_video(path: Path, lens: Lens) -> Footage:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Floats
-from ..codebook import THUMBNAIL_MM, Codebook
+from ..codebook import THUMBNAIL_MM, Codebook, quantise
 from ..geometry import unit, view_rotation
 from ..kernels.imaging import ATOM_COUNT, NEGATIVE_COUNT, PATCH_SIDE, STORED_ATOM_SCALE, sample_patches
 from ..kernels.solvers import factorize
@@ -41,11 +41,6 @@ _NEGATIVE_DISTANCE_PX = 4
 _SHOTS_A_VIEW = 3
 _BLEND_DEG = 10
 _BATCH = 32  # views at a time, which keeps a device's memory low
-
-
-def _quantise(atoms: Floats) -> NDArray[np.int8]:
-    atoms *= STORED_ATOM_SCALE
-    return np.clip(np.rint(atoms, out=atoms), -127, 127, out=atoms).astype(np.int8)
 
 
 def _grey_texture(model: FaceModel, shot: Shot) -> Texture:
@@ -149,9 +144,9 @@ def enrol(
     for start in range(0, len(order), _BATCH):
         batch = order[start : start + _BATCH]
         cut, visibility[batch], faces[batch] = _view_atoms(model, landmarks, skins, weights, batch, phases)
-        atoms[:, batch] = _quantise(cut)
+        atoms[:, batch] = quantise(cut)
         progress(start + len(batch), len(order))
-    negatives = _quantise(_negatives(atoms[0, len(_VIEWS) // 2] / np.float32(STORED_ATOM_SCALE), landmarks, frontal))
+    negatives = quantise(_negatives(atoms[0, len(_VIEWS) // 2] / np.float32(STORED_ATOM_SCALE), landmarks, frontal))
     stored, visible = atoms.reshape(2, *GRID, count, -1), np.rint(255 * visibility).reshape(*GRID, count)
     # No cell reads an atom whose neighbours are all hidden too, and zeros take no room in the file.
     stored[:, cv2.dilate(visible, np.ones((3, 3))) == 0] = 0
@@ -173,7 +168,7 @@ def enrol(
         key_points_mm=packed(model.key_points_mm),
         jaw_probes=packed(jaw_probes(model, frontal)),
         face_views_deg=packed(_VIEWS_DEG[_CLASSIFIED]),
-        faces=_quantise(2 * faces[_CLASSIFIED]),
+        faces=quantise(2 * faces[_CLASSIFIED]),
         visibility=visible.astype(np.uint8),
         atoms=stored,
         negatives=np.ascontiguousarray(negatives),

@@ -7,12 +7,13 @@ SIMPLEX_DIMENSIONS: int
 def run_factorize(vectors: Floats, out: Floats) -> None: ...
 def run_l1(
     atoms: Floats,
-    factor: Floats,
-    target: Floats,
+    factors: Floats,
+    targets: Floats,
     threshold: float,
+    signed_: bool,
     iterations: int,
     coefficients: Floats,
-    error: Floats,
+    errors: Floats,
     scratch: Floats,
 ) -> None: ...
 def run_simplex(

@@ -21,14 +21,18 @@ def run_factorize(const float[:, :, ::1] vectors, float[:, :, ::1] out):
 
 
 def run_l1(
-    const float[:, ::1] atoms, const float[:, ::1] factor, const float[::1] target, float threshold,
-    Py_ssize_t iterations, float[:, ::1] coefficients, float[:, ::1] error, float[::1] scratch,
+    const float[:, :, ::1] atoms, const float[:, :, ::1] factors, const float[:, ::1] targets, float threshold,
+    bint signed_, Py_ssize_t iterations, float[:, :, ::1] coefficients, float[:, :, ::1] errors, float[::1] scratch,
 ):
-    """Row 0 of `coefficients` and of `error` is the solution, row 1 its duals."""
+    """Index 0 of `coefficients` and of `errors` holds each problem's solution, index 1 its duals."""
+    cdef Py_ssize_t i
     with nogil:
-        iterate_l1(
-            &atoms[0, 0], &factor[0, 0], &target[0], atoms.shape[0], atoms.shape[1], threshold, iterations,
-            L1State(&coefficients[0, 0], &coefficients[1, 0], &error[0, 0], &error[1, 0], &scratch[0]))
+        for i in range(atoms.shape[0]):
+            iterate_l1(
+                &atoms[i, 0, 0], &factors[i, 0, 0], &targets[i, 0], atoms.shape[1], atoms.shape[2], threshold, signed_,
+                iterations,
+                L1State(
+                    &coefficients[0, i, 0], &coefficients[1, i, 0], &errors[0, i, 0], &errors[1, i, 0], &scratch[0]))
 
 
 cdef class _Callback:

@@ -58,7 +58,7 @@ cdef inline float _reconstruct(
     cdef float[ATOMS * PIXELS] atoms
     cdef float[ATOMS] coefficients, coefficient_duals
     cdef float[PIXELS] error_duals
-    cdef float[PIXELS + 2 * ATOMS] scratch
+    cdef float[2 * PIXELS + 2 * ATOMS] scratch
     cdef const int8_t* atom
     cdef Py_ssize_t k, p
     cdef float own = 0, total = 1e-3
@@ -75,7 +75,7 @@ cdef inline float _reconstruct(
         error[p] = error_duals[p] = 0
     iterate_l1(
         atoms, model.factors + (layout.cell * LANDMARKS + landmark) * ATOMS * ATOMS, observed, ATOMS, PIXELS,
-        model.tuning.l1_threshold, model.tuning.l1_iterations,
+        model.tuning.l1_threshold, False, model.tuning.l1_iterations,
         L1State(&coefficients[0], &coefficient_duals[0], error, &error_duals[0], &scratch[0]))
     for p in range(PIXELS):
         reconstruction[p] *= <float>0.3  # something to match even if the codebook explains nothing

@@ -18,19 +18,33 @@ def factorize(atoms: Floats) -> Floats:
     return out
 
 
-def solve_l1(atoms: Floats, factor: Floats, target: Floats, iterations: int, threshold: float) -> tuple[Floats, Floats]:
-    """Minimise |x|1 + |e|1 subject to x @ atoms + e = target and x >= 0. Returns x and e.
+class L1Problems:
+    """For each dictionary in `atoms` (problems, count, pixels): minimise |x|1 + |e|1 with x @ atoms + e = target.
 
-    `threshold` is ADMM's step: it changes how fast the solution is reached, not where it is.
+    Unless `signed`, x is not negative. Each solve starts where the last ended, until `restart`.
     """
-    atoms, factor, target = (np.ascontiguousarray(array, np.float32) for array in (atoms, factor, target))
-    if atoms.ndim != 2 or not atoms.size or factor.shape != (len(atoms),) * 2 or target.shape != atoms.shape[1:]:
-        raise ValueError(f"atoms {atoms.shape}, factor {factor.shape} and target {target.shape} do not fit together")
-    count, pixels = atoms.shape
-    coefficients, error = np.zeros((2, count), np.float32), np.zeros((2, pixels), np.float32)
-    scratch = np.empty(pixels + 2 * count, np.float32)
-    _solvers.run_l1(atoms, factor, target, threshold, iterations, coefficients, error, scratch)
-    return coefficients[0], error[0]
+
+    def __init__(self, atoms: Floats, signed: bool = False) -> None:
+        if atoms.ndim != 3 or not atoms.size:
+            raise ValueError(f"atoms must be (problems, count, pixels), not {atoms.shape}")
+        self._atoms, self._signed = np.ascontiguousarray(atoms, np.float32), signed
+        self._factors = factorize(atoms if atoms.shape[1] <= atoms.shape[2] else atoms.swapaxes(1, 2))
+        self._scratch = np.empty(2 * sum(atoms.shape[1:]), np.float32)
+        self.restart()
+
+    def restart(self) -> None:
+        problems, count, pixels = self._atoms.shape
+        self._state = np.zeros((2, problems, count), np.float32), np.zeros((2, problems, pixels), np.float32)
+
+    def solve(self, targets: Floats, iterations: int, threshold: float) -> tuple[Floats, Floats]:
+        """Returns x and e. `threshold` is ADMM's step: it changes how fast the solution is reached, not where it is."""
+        if targets.shape != self._atoms.shape[::2]:
+            raise ValueError(f"atoms {self._atoms.shape} and targets {targets.shape} do not fit together")
+        targets = np.ascontiguousarray(targets, np.float32)
+        _solvers.run_l1(
+            self._atoms, self._factors, targets, threshold, self._signed, iterations, *self._state, self._scratch
+        )
+        return self._state[0][0].copy(), self._state[1][0].copy()
 
 
 def downhill_simplex(

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ..command import Parser, run_command
+from ..errors import InputError
 from .config import Config
 from .doctor import CHECKS, doctor
 from .info import print_info
@@ -40,6 +41,25 @@ def _listen(flags: argparse.Namespace) -> None:
 
 def _recentre(flags: argparse.Namespace) -> int:
     return recentre(Config.from_flags(flags), flags.config is not None, flags.reset)
+
+
+def _classify(flags: argparse.Namespace) -> None:
+    from ..papers.classify import classify
+
+    classify(flags.bundle, flags.inputs, flags.method, flags.plot)
+
+
+def _evaluate(flags: argparse.Namespace) -> None:
+    from ..papers.evaluate import evaluate_run, evaluate_set
+
+    if flags.truth and not (flags.preset or flags.face_model or flags.energy):
+        evaluate_run(flags.subject, flags.truth, flags.plot)
+    elif flags.subject.is_dir() and not (flags.truth or flags.plot):
+        given = {"--preset": flags.preset, "--face-model": flags.face_model}
+        build_flags = [f"{flag}={value}" for flag, value in given.items() if value]
+        evaluate_set(flags.subject, build_flags, [f"--energy={flags.energy}"] * bool(flags.energy))
+    else:
+        raise InputError("give a run and its truth, with --plot; or a set's folder, with --preset and the like")
 
 
 def _add_settings(parser: argparse.ArgumentParser, names: Iterable[str]) -> None:
@@ -82,6 +102,21 @@ def _parser() -> Parser:
     _add_settings(command, _REMOTE_FLAGS)
     command.add_argument("--reset", action="store_true", help="forget the recentre instead")
     command.set_defaults(action=_recentre)
+
+    command = commands.add_parser("classify", help="name the pose of single pictures")
+    command.add_argument("bundle", type=Path, help="made by edgepose-build --pose-set")
+    command.add_argument("inputs", type=Path, nargs="+", metavar="IMAGE_OR_CSV")
+    command.add_argument("--method", choices=["sparse", "dense"], default="sparse")
+    command.add_argument("--plot", type=Path, metavar="FILE", help="plot the weights and each class's residual")
+    command.set_defaults(action=_classify)
+
+    command = commands.add_parser("evaluate", help="score a run, or a whole BU or Biwi set, against ground truth")
+    command.add_argument("subject", type=Path, metavar="RUN_OR_SET", help="JSON lines, or a set's folder")
+    command.add_argument("truth", type=Path, nargs="?", help="a BU .dat file, a Biwi folder, or a CSV of quaternions")
+    command.add_argument("--plot", type=Path, metavar="FILE", help="plot a run's estimate against the truth")
+    for flag in ("--preset", "--face-model", "--energy"):
+        command.add_argument(flag, help="for a set: passed on to its builds or runs")
+    command.set_defaults(action=_evaluate)
     return parser
 
 

@@ -59,6 +59,7 @@ class Config:
     ).declare()
     state_dir: Path | None = Option(Path, "where a recentre is kept", "DIR").declare()
     raw: bool = Option(bool, "turn the filter off").declare(False)
+    energy: str | None = Option(str, "for a tran2013 bundle", choices=("l1", "mahalanobis", "pca")).declare()
     max_faces: int = Option(int, "how many people to follow at once", "N", (1, MAX_FACES)).declare(1)
     screen_m: tuple[float, float] | None = Option(
         float, "size of the screen that people look at", ("WIDTH", "HEIGHT"), (0.01, 100)

@@ -11,7 +11,7 @@ from ..kernels.imaging import NEGATIVE_COUNT, PATCH_SIDE, POSITIVE_COUNT
 def describe(path: Path) -> dict[str, Any]:
     bundle = Bundle.load(path)
     people = []
-    for codebook, enrolment, name in bundle.people:
+    for codebook, enrolment, name, _ in bundle.people:
         pitches, yaws, landmarks = codebook.visibility.shape
         people.append(
             {
@@ -27,7 +27,13 @@ def describe(path: Path) -> dict[str, Any]:
                 "negative_atoms": NEGATIVE_COUNT,
             }
         )
-    return {"file": str(path), "bytes": path.stat().st_size, "format_version": VERSION, "people": people}
+    return {
+        "file": str(path),
+        "bytes": path.stat().st_size,
+        "format_version": VERSION,
+        "people": people,
+        "sections": list(bundle.sections),
+    }
 
 
 def print_info(path: Path, as_json: bool) -> None:
@@ -37,7 +43,9 @@ def print_info(path: Path, as_json: bool) -> None:
         return
     print(f"{facts['file']}: {facts['bytes'] / 1e6:.1f} MB, format {facts['format_version']}, checksums correct")
     print("networks: MediaPipe's face detector and face landmarks (Apache-2.0)")
-    if not facts["people"]:
+    for section in facts["sections"]:
+        print(f"holds the dictionary of a published method: {json.dumps(section)}")
+    if not (facts["people"] or facts["sections"]):
         print("walk-up: it holds no face, and enrols whoever steps up")
     for person in facts["people"]:
         print(

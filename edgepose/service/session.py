@@ -3,8 +3,9 @@
 import logging
 import time
 from pathlib import Path
+from typing import Protocol
 
-from ..arrays import Image
+from ..arrays import Floats, Image
 from ..bundle import Bundle
 from ..camera import Camera
 from ..drawing import Scene
@@ -17,12 +18,19 @@ from .config import Config
 _log = logging.getLogger(__name__)
 
 
+class AnyTracker(Protocol):
+    camera: Camera
+
+    def update(self, frame: Image, t: float) -> Pose: ...
+    def landmarks(self) -> Floats: ...
+
+
 class Session:
     def __init__(self, config: Config, bundle: Bundle, live: bool) -> None:
         self._config, self._bundle, self._live = config, bundle, live
         self._lens, self._framing = config.lens(), config.framing
-        self._reloaded: tuple[Bundle, Tracker] | None = None
-        self.tracker: Tracker | None = None
+        self._reloaded: tuple[Bundle, AnyTracker] | None = None
+        self.tracker: AnyTracker | None = None
         self._optics: tuple[tuple[int, ...], Camera | None] | None = None
         self._first_camera: Camera | None = None
         self._frame, self._track = -1, 0
@@ -74,10 +82,16 @@ class Session:
         self._last_track = max(self._last_track, self._track, *[each.track for each in pose.others])
         return pose
 
-    def _new_tracker(self, bundle: Bundle, camera: Camera) -> Tracker:
+    def _new_tracker(self, bundle: Bundle, camera: Camera) -> AnyTracker:
+        if "tran2013" in bundle.sections:
+            from ..papers.tran import PaperTracker
+
+            return PaperTracker(bundle, camera, self._config.energy or "l1")
+        if self._config.energy:
+            raise InputError("--energy goes with a bundle made with --preset tran2013")
         return Tracker(bundle, camera, raw=self._config.raw, max_faces=self._config.max_faces, background=self._live)
 
-    def _switch(self, tracker: Tracker) -> None:
+    def _switch(self, tracker: AnyTracker) -> None:
         self.tracker, self._earlier_tracks = tracker, self._last_track
 
     def _camera_of(self, frame: Frame) -> Camera:

@@ -7,6 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from ..arrays import Image
 from ..errors import InputError
 from .frame import Frame
 
@@ -52,17 +53,21 @@ def pictures_in(folder: Path, suffixes: set[str] = PICTURE_SUFFIXES) -> list[Pat
     return sorted(sorted(paths), key=_natural_order)
 
 
+def read_picture(path: Path) -> Image:
+    data = np.fromfile(path, np.uint8)
+    image = cv2.imdecode(data, cv2.IMREAD_ANYCOLOR) if data.size else None
+    if image is None:
+        raise InputError(f"cannot decode {path}: it is damaged, or not a picture")
+    return image
+
+
 class Pictures:
     def __init__(self, paths: list[Path], fps: float) -> None:
         self.fps, self._paths = fps, paths
 
     def __iter__(self) -> Iterator[Frame]:
         for index, path in enumerate(self._paths):
-            data = np.fromfile(path, np.uint8)
-            image = cv2.imdecode(data, cv2.IMREAD_ANYCOLOR) if data.size else None
-            if image is None:
-                raise InputError(f"cannot decode {path}: it is damaged, or not a picture")
-            yield Frame(image, index / self.fps)
+            yield Frame(read_picture(path), index / self.fps)
 
 
 def open_file(path: Path, picture_fps: float = DEFAULT_FPS) -> VideoFile | Pictures:

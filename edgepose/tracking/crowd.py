@@ -44,7 +44,9 @@ class Crowd:
         self._refused: list[tuple[float, Detection]] = []
         self._new_track = count(1).__next__
         self.subjects = [
-            Subject(Follower(person.codebook, camera, tuning), tuning, raw, self._witness, person.name)
+            Subject(
+                Follower(person.codebook, camera, tuning), tuning, raw, self._witness, person.name, start=person.start
+            )
             for person in bundle.people
         ]
 
@@ -86,6 +88,8 @@ class Crowd:
 
     def _look_near(self, subject: Subject, frame: Image, t: float) -> list[Detection]:
         lost_s = abs(t - subject.follower.t)
+        if subject.start and not subject.tracking and self._search.awake(frame, t):
+            subject.consider(frame, t, subject.start)
         if not (subject.doubts_pose(t) if subject.tracking else subject.track and self._search.awake(frame, t)):
             return []
         tried = [found for found in self._search.near(frame, subject.face_mm()) if not self._taken(found, subject)]

@@ -35,11 +35,13 @@ class Subject:
         witness: Witness,
         name: str | None = None,
         enrolled_turn_deg: float = 0.0,
+        start: Placement | None = None,
     ) -> None:
         self._tuning, self._witness, self._name = tuning, witness, name
         self.follower, self.standing = follower, Standing(tuning)
         self.enrolled_turn_deg, self.renewed_t = enrolled_turn_deg, -math.inf
         self._smoother = None if raw else Smoother(tuning)
+        self.start = start
         self._handover: Handover | None = None
         self._shown = Head()  # filtered
         self.track = 0

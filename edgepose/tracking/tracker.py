@@ -36,6 +36,8 @@ class Tracker:
     ) -> None:
         if not 1 <= max_faces <= MAX_FACES:
             raise InputError(f"max_faces must be from 1 to {MAX_FACES}")
+        if bundle.sections:
+            raise InputError("this bundle is for `edgepose classify` or for a paper's own tracker: see docs/papers.md")
         self.camera = camera
         self._shapes = [(camera.height, camera.width, *channels) for channels in ((3,), (), (1,))]
         self._crowd = Crowd(bundle, camera, tuning, raw, max_faces, background)

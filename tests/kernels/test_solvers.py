@@ -2,7 +2,11 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog, rosen
 
-from edgepose.kernels.solvers import downhill_simplex, factorize, solve_l1
+from edgepose.kernels.solvers import L1Problems, downhill_simplex
+
+
+def solve_l1(atoms, target, iterations, threshold, signed=False):
+    return [each[0] for each in L1Problems(atoms[None], signed).solve(target[None], iterations, threshold)]
 
 
 def problem(seed, count, pixels):
@@ -19,7 +23,7 @@ def problem(seed, count, pixels):
 def test_l1_converges_to_the_linear_programme(seed, count, pixels):
     atoms, target = problem(seed, count, pixels)
     best = linprog(np.ones(count + 2 * pixels), A_eq=np.hstack([atoms.T, np.eye(pixels), -np.eye(pixels)]), b_eq=target)
-    coefficients, error = solve_l1(atoms, factorize(atoms), target, iterations=20000, threshold=0.05)
+    coefficients, error = solve_l1(atoms, target, iterations=20000, threshold=0.05)
     assert coefficients.min() >= 0
     assert coefficients @ atoms + error == pytest.approx(target, abs=1e-3)
     assert coefficients.sum() + np.abs(error).sum() == pytest.approx(best.fun, rel=1e-3)
@@ -29,15 +33,25 @@ def test_l1_converges_to_the_linear_programme(seed, count, pixels):
 @pytest.mark.parametrize("seed", range(5))
 def test_eight_iterations_put_an_occlusion_in_the_error_term(seed):
     atoms, target = problem(seed, 8, 64)
-    coefficients, error = solve_l1(atoms, factorize(atoms), target, iterations=8, threshold=0.05)
+    coefficients, error = solve_l1(atoms, target, iterations=8, threshold=0.05)
     assert set(np.argsort(coefficients)[-2:]) == {0, 1}
     assert np.abs(error[:8]).mean() > 5 * np.abs(error[8:]).mean()
+
+
+@pytest.mark.parametrize(("count", "pixels"), [(20, 81), (300, 40)])
+def test_signed_l1_converges_to_the_linear_programme(count, pixels):
+    atoms, target = problem(0, count, pixels)
+    both = np.hstack([atoms.T, np.eye(pixels)])
+    best = linprog(np.ones(2 * both.shape[1]), A_eq=np.hstack([both, -both]), b_eq=-target)
+    assert np.abs(np.concatenate(solve_l1(atoms, -target, 20000, 0.05, signed=True))).sum() == pytest.approx(
+        best.fun, rel=2e-3
+    )
 
 
 def test_l1_refuses_shapes_that_do_not_fit():
     atoms, target = problem(0, 8, 64)
     with pytest.raises(ValueError, match="do not fit"):
-        solve_l1(atoms, factorize(atoms), target[:-1], 8, 0.05)
+        solve_l1(atoms, target[:-1], 8, 0.05)
 
 
 def test_simplex_follows_rosenbrocks_valley():
