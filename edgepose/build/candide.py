@@ -82,7 +82,10 @@ def read_candide(path: Path) -> Candide:
     return Candide(vertices_mm, np.where(inward[:, None], faces[:, ::-1], faces), shapes, chosen)
 
 
-def fit_candide(candide: Candide, marks: dict[str, tuple[float, float]], camera: Camera) -> tuple[FaceModel, Placement]:
+def fit_candide(
+    candide: Candide, marks: dict[str, tuple[float, float]], camera: Camera, depths_mm: Floats | None = None
+) -> tuple[FaceModel, Placement]:
+    """`depths_mm` is each mark's z in the head frame, if known: a frontal picture cannot tell how deep a face is."""
     indices, pixels = [POINTS[name].candide for name in marks], np.array(list(marks.values()))
     start = posit(candide.vertices_mm[indices], pixels, camera)
 
@@ -93,7 +96,9 @@ def fit_candide(candide: Candide, marks: dict[str, tuple[float, float]], camera:
     def residuals_mm(values: Floats) -> Floats:
         shape_mm, placement = unpack(values)
         errors_px = camera.project(placement.apply(shape_mm[indices])) - pixels
-        return np.append(errors_px * start.position_mm[2] / camera.focal_px, 5 * values[6:])
+        deeper_mm = np.zeros(1) if depths_mm is None else shape_mm[indices, 2] - depths_mm
+        errors_mm = errors_px.ravel() * start.position_mm[2] / camera.focal_px
+        return np.concatenate([errors_mm, deeper_mm - deeper_mm.mean(), 5 * values[6:]])
 
     shape_mm, placement = unpack(least_squares(residuals_mm, np.zeros(6 + len(candide.shape_units_mm))).x)
     eyes_mm = (shape_mm[[54, 21]] + shape_mm[[55, 22]]) / 2

@@ -37,5 +37,10 @@ def fit(flags: argparse.Namespace, inputs: list[Footage], finder: FaceFinder) ->
         return recover(face, inputs, finder, flags.pupil_distance), footage
     pixels = face.shot.camera.project(face.shot.placement.apply(face.face_mm))
     marks = {name: tuple(pixels[point.network]) for name, point in POINTS.items()}
-    model, placement = fit_candide(read_candide(flags.face_model), marks, face.shot.camera)
+    model, placement = fit_candide(
+        read_candide(flags.face_model),
+        marks,
+        face.shot.camera,
+        face.face_mm[[point.network for point in POINTS.values()], 2],
+    )
     return Enrolment(model, [face.shot._replace(placement=placement)]), footage

@@ -20,10 +20,10 @@ from ..pose import Expression, Pose
 
 SECTION = "tran2013"
 LANDMARKS, PATCH, POSITIVES, ATOMS = 26, 9, 343, 1200
-COLD_ITERATIONS, WARM_ITERATIONS = 350, 6
-TOLERANCE, MAX_EVALUATIONS = 1e-3, 120  # of the simplex; the tolerance is a share of the energy
+COLD_ITERATIONS, WARM_ITERATIONS = 350, 10
+TOLERANCE, MAX_EVALUATIONS = 1e-3, 80  # of the simplex; the tolerance is a share of the energy
 PCA_VARIANCE = 0.95
-_STEPS = np.array([*[np.radians(3)] * 3, 2.5, 2.5, 15, *[0.1] * 6])  # the simplex's first size: rad, mm, expression
+_STEPS = np.array([*np.radians([6, 6, 2]), 2, 2, 10, *[0.03] * 6])  # the simplex's first size: rad, mm, expression
 _LAYOUT = {
     "points_mm": (LANDMARKS, 3),
     "units_mm": (6, LANDMARKS, 3),
@@ -108,14 +108,15 @@ class PaperTracker:
 
     def _moved(self, change: Floats) -> tuple[Placement, Floats]:
         rotation = rotation_about(change[:3]) @ self._placement.rotation
-        position_mm = self._placement.apply(PIVOT_MM) + change[3:6] - rotation @ PIVOT_MM
+        middle_mm = self._points_mm.mean(axis=0)  # turning about it keeps rotation and translation apart
+        position_mm = self._placement.apply(middle_mm) + change[3:6] - rotation @ middle_mm
         return Placement(rotation, position_mm), np.clip(self._expression + change[6:], -1, 1)
 
     def _project(self, camera: Camera, placement: Placement, expression: Floats) -> Floats:
         """Equation 1, under weak perspective."""
         seen_mm = placement.apply(self._points_mm + np.tensordot(expression, self._units_mm, 1))
-        seen_mm[:, 2] = seen_mm[:, 2].mean()
-        return camera.project(seen_mm)
+        sight = unit(seen_mm.mean(axis=0))  # flatten along the line of sight, or a shift would pass for a turn
+        return camera.project(seen_mm - np.outer((seen_mm - seen_mm.mean(axis=0)) @ sight, sight))
 
     def update(self, frame: Image, t: float) -> Pose:
         start = perf_counter()

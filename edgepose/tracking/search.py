@@ -91,6 +91,7 @@ class Search:
         scene = _thumbnail(frame)
         if self._scene is None:
             self._scene = scene
+            self.wake(t)
         changed = cv2.absdiff(scene, self._scene) > _CHANGE
         if changed.any():
             # Only changed cells are brought up to date, so that slow movement adds up.
