@@ -30,13 +30,13 @@ class Tuning:
 
     # The motion model, and standard deviations around its prediction and around a neutral face.
     momentum: float = 0.65  # share of the last velocity that is kept
-    turn_prior_rad: float = 0.08
+    turn_prior_rad: float = 0.06
     distance_prior: float = 0.025  # share of the distance
     expression_prior_mm: float = 0.3
     expression_slack: float = 1.0  # grows by this times the present value
 
     # Fit is the mean correlation of the visible landmarks with their enrolled atoms.
-    keep_fit: float = 0.32
+    keep_fit: float = 0.3
     face_fit: float = 0.52  # below this, the landmark network must agree that it is a face
     # Merit is fit with an allowance for the view.
     acquire_merit: float = 0.44

@@ -10,6 +10,7 @@ from collections import deque
 from ..tuning import Tuning
 
 Position = tuple[float, float, float]
+View = tuple[float, float]
 CONTINUOUS_S = 0.7  # a face found again this soon and this near is the same one
 CONTINUOUS_MM = 120
 SAME_TRACK_S = 2.0  # and one admitted this soon, within a brisk walk, keeps its number
@@ -22,7 +23,7 @@ _VISITOR_S = 1.0
 _VISITOR_LOOKS = 4
 
 
-def merit_of(fit: float, view_deg: tuple[float, float]) -> float:
+def merit_of(fit: float, view_deg: View) -> float:
     """The fit, allowing for how it falls with the view for everyone."""
     return fit / (1 - 0.005 * min(math.hypot(*view_deg), 55))
 
@@ -38,15 +39,17 @@ class Standing:
     def __init__(self, tuning: Tuning) -> None:
         self._tuning = tuning
         self.usual = 0.0  # merit of the face being tracked
-        self._lately = 0.0
+        self._lately, self._view_deg = 0.0, (0.0, 0.0)
         self.sure = False  # whether that face has ever fitted as no stranger does
         self._last: tuple[float, Position] | None = None
         self._refused: deque[tuple[float, Position, float]] = deque(maxlen=64)
 
-    def observe(self, t: float, position_mm: Position, merit: float) -> None:
+    def observe(self, t: float, position_mm: Position, merit: float, view_deg: View) -> None:
         step_s = 1e9 if self._last is None else min(abs(t - self._last[0]), 0.2)
         self.usual += (merit - self.usual) * min(step_s / (_RISE_S if merit > self.usual else _FALL_S), 1)
-        self._lately += (merit - self._lately) * min(step_s / _LATELY_S, 1)
+        share, (yaw_deg, pitch_deg) = min(step_s / _LATELY_S, 1), self._view_deg
+        self._lately += (merit - self._lately) * share
+        self._view_deg = yaw_deg + (view_deg[0] - yaw_deg) * share, pitch_deg + (view_deg[1] - pitch_deg) * share
         self.sure = self.sure or self.usual >= self._tuning.sure_merit
         self._last = t, position_mm
 
@@ -63,15 +66,16 @@ class Standing:
     def slumped(self, merit: float) -> bool:
         return merit < 0.65 * self.usual
 
-    def plunged(self, merit: float) -> bool:
-        return merit < 0.7 * self._lately
+    def plunged(self, merit: float, view_deg: View) -> bool:
+        """A sudden fall that no quick turn explains."""
+        return merit < 0.7 * self._lately and math.dist(view_deg, self._view_deg) < 22
 
     def recovered(self, merit: float) -> bool:
         return merit >= 0.88 * self.usual
 
-    def foreign(self, merit: float, best_landmarks_fit: float) -> bool:
+    def foreign(self, merit: float, best_landmarks_fit: float, view_deg: View) -> bool:
         """A hand spoils some landmarks and leaves the others perfect. Another face spoils them all, and at once."""
-        return best_landmarks_fit < (0.93 if self.plunged(merit) else 0.62) * self.usual
+        return best_landmarks_fit < (0.93 if self.plunged(merit, view_deg) else 0.62) * self.usual
 
     def outdone_by(self, merit: float) -> bool:
         return merit > self.usual + _CLEARLY_BETTER

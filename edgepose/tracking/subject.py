@@ -166,7 +166,7 @@ class Subject:
         follower = self.follower
         confident = not self.afresh and self.fit >= self._tuning.learn_fit and not self.standing.slumped(self.merit)
         follower.accept(t, self.afresh, confident)
-        self.standing.observe(t, follower.head.position_mm, self.merit)
+        self.standing.observe(t, follower.head.position_mm, self.merit, follower.aligner.view_deg)
         head = follower.head
         if self._handover is not None:
             head = self._handover.apply(head, t)
@@ -195,7 +195,7 @@ class Subject:
             return self.standing.admits(t, trial.position_mm, self.merit) and self._is_a_face(frame, t)
         if self.standing.recovered(self.merit):
             return self._is_a_face(frame, t)
-        if self.standing.plunged(self.merit):
+        if self.standing.plunged(self.merit, self.follower.aligner.view_deg):
             return False
         unturned = abs(sum(map(mul, trial.quaternion, last.quaternion))) > _SAME_POSE_COSINE
         if unturned and self.merit >= self._tuning.acquire_merit and abs(t - self._confirmed_t) < _UNCONFIRMED_S:
@@ -224,5 +224,5 @@ class Subject:
         if abs(yaw_deg) > _MAX_YAW_DEG or abs(pitch_deg) > _MAX_PITCH_DEG:
             return False
         if self.standing.slumped(self.merit) and fit >= self._tuning.keep_fit:
-            return not self.standing.foreign(self.merit, self.follower.best_landmarks_fit())
+            return not self.standing.foreign(self.merit, self.follower.best_landmarks_fit(), view_deg)
         return fit >= self._tuning.keep_fit
