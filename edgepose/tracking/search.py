@@ -11,7 +11,7 @@ from ..camera import Camera
 from ..face.detector import Detection, Detector, Tile, tiles
 
 MIN_SCORE = 0.4  # generous, because the fit decides
-SMALLEST_TILE_PX = 220  # in which a face of 40 pixels is found
+SMALLEST_TILE_PX = 180  # in which a face of 40 pixels is found
 MAX_TILES_A_FRAME = 12
 IDLE_SWEEP_S = 10.0  # a still scene is searched this often
 IDLE_GLANCE_S = 0.06  # and checked for motion this often
