@@ -12,11 +12,12 @@ $(VENV)/installed: pyproject.toml setup.py $(KERNELS)
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	touch $@
 
+# cython-lint looks for pycodestyle on the PATH.
 test: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/cython-lint $(KERNELS)
+	PATH="$(BIN):$$PATH" $(BIN)/cython-lint $(KERNELS)
 	$(BIN)/pytest
 
 # make demo [VIDEO=clip.mp4] [PHOTO=portrait.jpg]; the shell reads both from the environment, so any name will do.
