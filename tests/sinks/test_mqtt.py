@@ -19,7 +19,9 @@ def test_poses_status_and_health(serve, broker, keep):
     service = serve("--mqtt", broker.url)
     health = until(lambda: seen.records("health"))[0]
     pose = seen.records()[-1]
-    assert {each.topic for each in seen.received} == {f"edgepose/door/{leaf}" for leaf in ("pose", "status", "health")}
+    assert [event["event"] for event in until(lambda: seen.records("event"))] == ["arrived"]
+    leaves = "pose", "event", "status", "health"
+    assert {each.topic for each in seen.received} == {f"edgepose/door/{leaf}" for leaf in leaves}
     assert (pose["schema"], pose["frame_id"], pose["yaw_deg"]) == (1, "camera", pytest.approx(20, abs=2))
     assert pose["unix_time"] - pose["t"] == pytest.approx(time.time() - time.monotonic(), abs=0.05)
     assert pose["latency_ms"] >= pose["compute_ms"]
@@ -61,7 +63,7 @@ def test_recentre_and_reset_but_not_from_a_retained_or_odd_command(serve, broker
         pose = records(succeeds("edgepose", "listen", "--mqtt", broker.url, "--count", 1).stdout)[0]
         assert (pose["device"], pose["frame_id"][:9]) == ("door", frame_id)
         assert pose["yaw_deg"] == pytest.approx(yaw_deg, abs=2)
-    assert [event["event"] for event in seen.records("event")] == ["recentred", "reset"]
+    assert [event["event"] for event in seen.records("event")] == ["arrived", "recentred", "reset"]
 
 
 def test_an_absent_device_does_not_confirm_a_recentre(broker):
