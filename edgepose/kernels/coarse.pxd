@@ -1,12 +1,10 @@
 # The coarse pass: a cost map around every landmark, and a simplex that only looks the maps up.
 
-from libc.string cimport memcpy
-
 from .atoms cimport expected_patch
 from .layout cimport PARAMETERS, Layout
 from .maps cimport MAP, correlate
 from .model cimport LANDMARKS, Model
-from .picture cimport PATCH, PIXELS, Picture, holds_patch
+from .picture cimport PATCH, PIXELS, Picture, blend_many, holds_patch
 from .search cimport ROWS, Search, coordinate, found_change, prior_energy, search_half, set_priors, values_at, whiten
 from .vectors cimport clamp, positive
 
@@ -19,22 +17,17 @@ cdef inline float _map_energy(const float* step, void* context) noexcept nogil:
     cdef const Search* search = <Search*>context
     cdef const float* costs = (<const CostMaps*>search.data).costs[0]
     cdef float[ROWS] values
-    cdef float[LANDMARKS] across, down
-    cdef float[2 * LANDMARKS] above, below
+    cdef float[LANDMARKS] across, down, blended
     cdef int[LANDMARKS] offsets
-    cdef float u, v, upper, lower, total = 0
+    cdef float u, v, total = 0
     cdef int i
     values_at(search, step, values)
     for i in range(LANDMARKS):
         u, v = clamp(values[i], 0, MAP - 1.001), clamp(values[LANDMARKS + i], 0, MAP - 1.001)
         offsets[i], across[i], down[i] = (i * MAP + <int>v) * MAP + <int>u, u - <int>u, v - <int>v
+    blend_many(costs, MAP, offsets, across, down, LANDMARKS, blended)
     for i in range(LANDMARKS):
-        memcpy(&above[2 * i], costs + offsets[i], 2 * sizeof(float))
-        memcpy(&below[2 * i], costs + offsets[i] + MAP, 2 * sizeof(float))
-    for i in range(LANDMARKS):
-        upper = above[2 * i] + across[i] * (above[2 * i + 1] - above[2 * i])
-        lower = below[2 * i] + across[i] * (below[2 * i + 1] - below[2 * i])
-        total += upper + down[i] * (lower - upper)
+        total += blended[i]
     return total + prior_energy(values)
 
 

@@ -77,20 +77,14 @@ cdef inline bint holds_patch(const Picture* picture, float u, float v, float mar
     return margin <= u < picture.width - 1 - margin and margin <= v < picture.height - 1 - margin
 
 
-cdef inline void sample_many(
-    const Picture* picture, const float* us, const float* vs, Py_ssize_t count, float* out,
+cdef inline void blend_many(
+    const float* pixels, int width, const int* offsets, const float* across, const float* down, Py_ssize_t count,
+    float* out,
 ) noexcept nogil:
-    """Interpolate up to MAX_SIDE pixels; past the edge, the edge's. Only the middle loop is not vectorised."""
-    cdef int[MAX_SIDE] offsets
-    cdef float[MAX_SIDE] across, down
+    """Interpolate in up to MAX_SIDE 2x2 blocks, given by their first pixels. Only the first loop is not vectorised."""
     cdef float[2 * MAX_SIDE] above, below
-    cdef float u, v, upper, lower, last_u = picture.width - <float>1.001, last_v = picture.height - <float>1.001
-    cdef const float* pixels = picture.pixels
-    cdef int width = picture.width
+    cdef float upper, lower
     cdef Py_ssize_t i
-    for i in range(count):
-        u, v = clamp(us[i], 0, last_u), clamp(vs[i], 0, last_v)
-        offsets[i], across[i], down[i] = <int>v * width + <int>u, u - <int>u, v - <int>v
     for i in range(count):
         memcpy(&above[2 * i], pixels + offsets[i], 2 * sizeof(float))
         memcpy(&below[2 * i], pixels + offsets[i] + width, 2 * sizeof(float))
@@ -98,6 +92,21 @@ cdef inline void sample_many(
         upper = above[2 * i] + across[i] * (above[2 * i + 1] - above[2 * i])
         lower = below[2 * i] + across[i] * (below[2 * i + 1] - below[2 * i])
         out[i] = upper + down[i] * (lower - upper)
+
+
+cdef inline void sample_many(
+    const Picture* picture, const float* us, const float* vs, Py_ssize_t count, float* out,
+) noexcept nogil:
+    """Interpolate up to MAX_SIDE pixels; past the edge, the edge's."""
+    cdef int[MAX_SIDE] offsets
+    cdef float[MAX_SIDE] across, down
+    cdef float u, v, last_u = picture.width - <float>1.001, last_v = picture.height - <float>1.001
+    cdef int width = picture.width
+    cdef Py_ssize_t i
+    for i in range(count):
+        u, v = clamp(us[i], 0, last_u), clamp(vs[i], 0, last_v)
+        offsets[i], across[i], down[i] = <int>v * width + <int>u, u - <int>u, v - <int>v
+    blend_many(picture.pixels, width, offsets, across, down, count, out)
 
 
 cdef inline void sample_block(

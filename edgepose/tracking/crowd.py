@@ -52,6 +52,8 @@ class Crowd:
 
     def update(self, frame: Image, t: float) -> list[Subject]:
         """Those who hold a place: tracked, or lost only a moment ago. Whoever came first is first."""
+        if frame.shape[2:] == (1,):
+            frame = frame[..., 0]
         settled = len(self.subjects) >= self._max_faces or self._enroller is None
         for subject in self.subjects:
             was_tracking = subject.tracking
@@ -60,7 +62,7 @@ class Crowd:
                 self._search.wake(t)
             settled = settled and subject.untroubled
         if not settled or len(self.subjects) > 1 or (self._enroller is not None and self._enroller.busy):
-            self._look_around(frame[..., 0] if frame.shape[2:] == (1,) else frame, t)
+            self._look_around(frame, t)
         for subject in self.subjects:
             subject.settle(frame, t, self._new_track)
         if self._enroller is not None:
@@ -175,6 +177,4 @@ class Crowd:
                     and abs(t - subject.renewed_t) > _RENEW_EVERY_S
                 ):
                     subject.renewed_t, self._renewing = t, subject
-                    enroller.start(
-                        frame[..., 0] if frame.shape[2:] == (1,) else frame, subject.as_detection(), limit_deg
-                    )
+                    enroller.start(frame, subject.as_detection(), limit_deg)
