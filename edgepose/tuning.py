@@ -8,6 +8,7 @@ class Tuning:
     # The L1 solve.
     l1_iterations: int = 3
     l1_threshold: float = 0.05
+    plain_fit: float = 0.85  # a landmark that its interpolated atom fits this well needs no solve
     occlusion_error: float = 0.1  # a pixel with this error term counts half
     negative_weight: float = 1.0  # how far the negative atoms' share discounts a landmark
 
@@ -20,16 +21,18 @@ class Tuning:
     jaw_likeness: float = 0.3  # below this the jaw's scan is ignored
 
     # The simplex: evaluations for the pose. The expression gets a third as many.
-    coarse_evaluations: int = 80
-    fine_evaluations: int = 45
+    coarse_evaluations: int = 60
+    fine_evaluations: int = 27
 
-    # A prediction this good skips the coarse passes; a coarse or fine pass that goes further is repeated.
+    # A prediction this good needs no cost maps, and one this good no coarse pass.
     shortcut_px: float = 0.45
+    seek_px: float = 1.2
+    # A coarse or fine pass that goes further is repeated.
     recoarse_px: float = 3.0
-    rematch_rad: float = 0.008
+    rematch_rad: float = 0.012
 
     # The motion model, and standard deviations around its prediction and around a neutral face.
-    momentum: float = 0.65  # share of the last velocity that is kept
+    momentum: float = 0.85  # share of the last velocity that is kept
     turn_prior_rad: float = 0.06
     distance_prior: float = 0.025  # share of the distance
     expression_prior_mm: float = 0.3

@@ -7,6 +7,7 @@ cannot change how the enrolment picture is explained, so the result stays anchor
 import numpy as np
 
 from ..arrays import Floats
+from ..kernels.builds import DepthEquations
 
 CELL_DEG = 6.0
 _SMOOTH_MM, _SMOOTH_OVER_MM, _LOCAL_MM = 4.0, 22.0, 2.0  # the landmark network's errors in depth
@@ -32,22 +33,14 @@ class ShapeLearner:
     """Keeps the latest evidence from each cell of yaw and pitch, so its memory is bounded and mistakes are replaced."""
 
     def __init__(self, covariance_mm2: Floats) -> None:
-        self._information = np.linalg.inv(covariance_mm2.astype(float))
-        self._pull = np.zeros(len(covariance_mm2))
+        self._equations = DepthEquations(covariance_mm2)
         self._cells: dict[tuple[int, int], tuple[Floats, Floats, float]] = {}
         self._best_fits: dict[tuple[int, int], float] = {}
-        self.depths_mm: Floats = np.zeros(len(covariance_mm2))
-        self.covariance_mm2: Floats = covariance_mm2.astype(float)
+        self.depths_mm, self.covariance_mm2 = self._equations.depths_mm, self._equations.covariance_mm2
 
     @staticmethod
     def cell(view_deg: tuple[float, float]) -> tuple[int, int]:
         return round(view_deg[0] / CELL_DEG), round(view_deg[1] / CELL_DEG)
-
-    def _count(self, evidence: Floats, depths_mm: Floats, weight: float) -> None:
-        rows = evidence.astype(float)
-        information = np.diag(rows[-2]) - rows[:-2].T @ rows[:-2]
-        self._information += weight * information
-        self._pull += weight * (information @ depths_mm - rows[-1])
 
     def wants(self, cell: tuple[int, int], fit: float) -> bool:
         """Whether a frame is about as good as this cell's best: one that fits worse holds an expression or a hand.
@@ -61,8 +54,7 @@ class ShapeLearner:
     def observe(self, cell: tuple[int, int], evidence: Floats, weight: float) -> None:
         """Take the aligner's `depth_evidence`, measured at the present depths, and solve for new ones."""
         if cell in self._cells:
-            self._count(*self._cells[cell])
-        self._cells[cell] = evidence, self.depths_mm, -weight  # what will take it out again
-        self._count(evidence, self.depths_mm, weight)
-        self.covariance_mm2 = np.linalg.inv(self._information)
-        self.depths_mm = self.covariance_mm2 @ self._pull
+            self._equations.add(*self._cells[cell])
+        self._cells[cell] = evidence, self.depths_mm.copy(), -weight  # what will take it out again
+        self._equations.add(evidence, self.depths_mm, weight)
+        self._equations.solve()

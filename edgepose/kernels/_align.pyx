@@ -3,7 +3,6 @@
 import numpy as np
 
 from cpython.buffer cimport PyBUF_RECORDS_RO, PyBuffer_Release, PyObject_GetBuffer
-from libc.math cimport hypot, sqrt
 from libc.stdint cimport int8_t, uint8_t
 from libc.string cimport memcpy, memset
 
@@ -14,8 +13,9 @@ from .eyes cimport eyes_shut, follow_open_eyes
 from .layout cimport RIGID
 from .model cimport EYES, LANDMARKS, PROBES
 from .passes cimport Workspace, align
-from .vectors cimport clamp, dot
-from .warp cimport Frame
+from .vectors cimport clamp, dot, positive, sqrtf
+
+STAGE_NAMES = "read the face", "warp", "coarse pass", "jaw and eyes", "match and L1", "fine pass", "fit"
 
 
 cdef _store(array, float* target):
@@ -61,7 +61,7 @@ cdef class Aligner:
         near /= near.sum(axis=1, keepdims=True)
         _store(near, self.probe_weights[0])
         _store((near @ codebook.rays).T, self.probe_rays[0])
-        self.reshape(np.zeros(LANDMARKS), np.diagonal(codebook.depth_covariance_mm2).astype(float))
+        self.reshape(np.zeros(LANDMARKS), codebook.depth_covariance_mm2)
 
         lens = &self.work.lens
         lens.fx, lens.fy, lens.cx, lens.cy = camera.intrinsics_px
@@ -77,10 +77,10 @@ cdef class Aligner:
         try:
             if buffer.format[0] != b"B" or not (buffer.ndim == 2 or buffer.ndim == 3 and buffer.shape[2] in (1, 3)):
                 raise ValueError("a frame must be uint8, grey or BGR")
-            self.work.frame = Frame(
-                <const uint8_t*>buffer.buf, buffer.shape[1], buffer.shape[0],
-                buffer.shape[2] if buffer.ndim == 3 else 1,
-                buffer.strides[0], buffer.strides[1], buffer.strides[2] if buffer.ndim == 3 else 0)
+            self.work.frame.pixels = <const uint8_t*>buffer.buf
+            self.work.frame.size = [buffer.shape[1], buffer.shape[0]]
+            self.work.frame.strides = [buffer.strides[1], buffer.strides[0]]
+            self.work.frame.channel_stride = buffer.strides[2] if buffer.ndim == 3 and buffer.shape[2] == 3 else 0
             with nogil:
                 self.work.expected = head.state
                 self.work.expected.expression[EYES] = self.lids
@@ -124,16 +124,17 @@ cdef class Aligner:
             &out[0, 0])
         return out.base
 
-    def reshape(self, const double[:] depths_mm, const double[:] variances_mm2):
+    def reshape(self, const double[:] depths_mm, const float[:, :] covariance_mm2):
         """Move each landmark along its ray, from where it was enrolled."""
         cdef float[LANDMARKS] depths
         cdef Py_ssize_t i, axis
         cdef float depth
-        if depths_mm.shape[0] != LANDMARKS or variances_mm2.shape[0] != LANDMARKS:
+        if depths_mm.shape[0] != LANDMARKS or min(covariance_mm2.shape[0], covariance_mm2.shape[1]) != LANDMARKS:
             raise ValueError("every landmark needs a depth and a variance")
         model = &self.work.model
         for i in range(LANDMARKS):
-            depths[i], model.doubt_mm[i] = depths_mm[i], hypot(sqrt(variances_mm2[i]), model.tuning.doubt_floor_mm)
+            depths[i] = depths_mm[i]
+            model.doubt_mm[i] = sqrtf(positive(covariance_mm2[i, i]) + model.tuning.doubt_floor_mm ** 2)
             for axis in range(3):
                 model.points_mm[axis][i] = self.enrolled_mm[axis][i] + depths[i] * model.rays[axis][i]
         for i in range(PROBES):
@@ -145,6 +146,11 @@ cdef class Aligner:
     def landmark_fits(self):
         """For each landmark of the last alignment, its visibility and its fit."""
         return [(self.work.layout.visibility[i], self.work.matches.fits[i]) for i in range(LANDMARKS)]
+
+    @property
+    def spent_s(self):
+        """The time that each stage has taken in all alignments so far."""
+        return dict(zip(STAGE_NAMES, self.work.watch.spent_s, strict=True))
 
     @property
     def surprise_px(self):

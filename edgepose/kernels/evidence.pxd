@@ -1,6 +1,6 @@
 # What one aligned frame says about the landmarks' depths, whatever its own pose and expression were.
 
-from .fine cimport Matches, damping, set_rows
+from .fine cimport U, V, Matches, damping, set_rows
 from .layout cimport PARAMETERS, Layout
 from .model cimport LANDMARKS, Model
 from .search cimport Search, set_priors, whiten
@@ -23,14 +23,14 @@ cdef inline void depth_evidence(
     cdef float sharpness = <float>1 / (model.tuning.outlier_sigmas * model.tuning.outlier_sigmas), u, v
     cdef Py_ssize_t i, j
     for i in range(LANDMARKS):
-        u = damping(search.values[i], search.values[LANDMARKS + i], sharpness)
+        u = damping(search.values[U + i], search.values[V + i], sharpness)
         weights[i] = u * u
     set_rows(model, layout, matches, False, search, along[0])
     set_priors(search, prior_offsets, prior_deviations)
-    whiten(search, weights, True)
+    whiten(search, weights, LANDMARKS, True)
     for i in range(LANDMARKS):
         u, v = weights[i] * along[0][i], weights[i] * along[1][i]
         for j in range(PARAMETERS):
-            out[j * LANDMARKS + i] = u * search.slopes[j][i] + v * search.slopes[j][LANDMARKS + i]
+            out[j * LANDMARKS + i] = u * search.slopes[j][U + i] + v * search.slopes[j][V + i]
         out[PARAMETERS * LANDMARKS + i] = u * along[0][i] + v * along[1][i]
-        out[(PARAMETERS + 1) * LANDMARKS + i] = u * search.values[i] + v * search.values[LANDMARKS + i]
+        out[(PARAMETERS + 1) * LANDMARKS + i] = u * search.values[U + i] + v * search.values[V + i]

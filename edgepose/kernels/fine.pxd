@@ -1,11 +1,18 @@
 # The fine pass: match every visible landmark, then find the parameters that agree with most of the matches.
 
 from .layout cimport PARAMETERS, Layout, motion_of
-from .match cimport MATCH_MARGIN, Match, match
+from .match cimport GROUP, MATCH_MARGIN, Match, match
 from .model cimport LANDMARKS, Model
 from .picture cimport PIXELS, Picture, holds_patch, sample_patch
-from .search cimport ROWS, Search, coordinate, found_change, prior_energy, search_half, set_priors, values_at, whiten
+from .search cimport (
+    PRIOR_ROWS, ROWS, Search, coordinate, found_change, prior_energy, search_half, set_priors, values_at, whiten,
+)
+from .stopwatch cimport MATCH, Stopwatch, lap
 from .vectors cimport dot, positive, sqrtf
+
+cdef enum:  # the first rows of a search over all landmarks
+    U = PRIOR_ROWS
+    V = PRIOR_ROWS + LANDMARKS
 
 
 cdef struct Matches:
@@ -25,9 +32,9 @@ cdef inline float _match_energy(const float* step, void* context) noexcept nogil
     cdef float u, v, total = 0
     cdef Py_ssize_t i
     cdef float sharpness = (<const float*>(<Search*>context).data)[0]
-    values_at(<Search*>context, step, values)
+    values_at(<Search*>context, step, LANDMARKS, values)
     for i in range(LANDMARKS):
-        u, v = values[i], values[LANDMARKS + i]
+        u, v = values[U + i], values[V + i]
         total += (u * u + v * v) * damping(u, v, sharpness)
     return total + prior_energy(values)
 
@@ -47,7 +54,7 @@ cdef inline void set_rows(
     for i in range(LANDMARKS):
         found = &matches.landmarks[i]
         if not matches.sought[i]:
-            a[i] = b[i] = c[i] = search.values[i] = search.values[LANDMARKS + i] = 0
+            a[i] = b[i] = c[i] = search.values[U + i] = search.values[V + i] = 0
             continue
         # Add a round covariance, for what no match can know, and then the doubt (Sherman and Morrison).
         both = floor * (found.uu * found.vv - found.uv * found.uv)
@@ -62,39 +69,45 @@ cdef inline void set_rows(
         b[i] = layout.visibility[i] * uv / a[i]
         c[i] = sqrtf(positive(layout.visibility[i] * vv - b[i] * b[i]))
         du, dv = layout.points_px[0][i] - found.u, layout.points_px[1][i] - found.v
-        search.values[i], search.values[LANDMARKS + i] = a[i] * du + b[i] * dv, c[i] * dv
+        search.values[U + i], search.values[V + i] = a[i] * du + b[i] * dv, c[i] * dv
     for i in range(LANDMARKS):
         along[i] = a[i] * layout.rays_px[0][i] + b[i] * layout.rays_px[1][i]
         along[LANDMARKS + i] = c[i] * layout.rays_px[1][i]
     for j in range(PARAMETERS):
         for i in range(LANDMARKS):
             du, dv = layout.motion_px[j][i], layout.motion_px[j][LANDMARKS + i]
-            search.slopes[coordinate(j)][i] = a[i] * du + b[i] * dv
-            search.slopes[coordinate(j)][LANDMARKS + i] = c[i] * dv
+            search.slopes[coordinate(j)][U + i] = a[i] * du + b[i] * dv
+            search.slopes[coordinate(j)][V + i] = c[i] * dv
 
 
 cdef inline void fine_pass(
-    const Model* model, const Layout* layout, const Picture* contrast, const float* inverse_length, bint again,
+    const Model* model, const Layout* layout, const Picture* contrast, const float* energies, bint again,
     const float* prior_offsets, const float* prior_deviations, Matches* matches, Search* search, float* change,
+    Stopwatch* watch,
 ) noexcept nogil:
     """Find the `change` of the parameters."""
     cdef float[LANDMARKS] weights
     cdef float[2 * LANDMARKS] along
     cdef float sharpness = <float>1 / (model.tuning.outlier_sigmas * model.tuning.outlier_sigmas)
-    cdef Py_ssize_t i
+    cdef Py_ssize_t[LANDMARKS] sought
+    cdef Py_ssize_t i, count = 0
     for i in range(LANDMARKS):
         matches.sought[i] = (matches.sought[i] or not again) and layout.visibility[i] >= 0.05 and holds_patch(
             contrast, layout.points_px[0][i], layout.points_px[1][i], MATCH_MARGIN)
-        if matches.sought[i]:
-            match(model, layout, i, contrast, inverse_length, again, &matches.landmarks[i])
+        sought[count], count = i, count + matches.sought[i]
+    for i in range((count + GROUP - 1) // GROUP):
+        match(
+            model, layout, &sought[i * GROUP], min(count - i * GROUP, GROUP), contrast, energies, again,
+            matches.landmarks)
+    lap(watch, MATCH)
     set_rows(model, layout, matches, True, search, along)
     set_priors(search, prior_offsets, prior_deviations)
     for i in range(LANDMARKS):
-        weights[i] = damping(search.values[i], search.values[LANDMARKS + i], sharpness)
+        weights[i] = damping(search.values[U + i], search.values[V + i], sharpness)
     search.data = &sharpness
-    whiten(search, weights, True)
-    search_half(search, _match_energy, True, 0.5, 0.003, model.tuning.fine_evaluations)
-    search_half(search, _match_energy, False, 0.5, 0.003, model.tuning.fine_evaluations // 3)
+    whiten(search, weights, LANDMARKS, True)
+    search_half(search, LANDMARKS, _match_energy, True, 0.5, 0.003, model.tuning.fine_evaluations)
+    search_half(search, LANDMARKS, _match_energy, False, 0.5, 0.003, model.tuning.fine_evaluations // 3)
     found_change(search, change)
 
 

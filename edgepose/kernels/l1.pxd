@@ -11,22 +11,30 @@ cdef struct L1State:
     float* scratch  # 2 * pixels + 2 * atoms
 
 
-cdef inline void factorize(const float* vectors, Py_ssize_t count, Py_ssize_t length, float* out) noexcept nogil:
-    """The inverse of I plus the Gram matrix of `vectors`, by Gauss-Jordan: it needs no pivoting."""
+cdef inline void invert(float* matrix, Py_ssize_t size) noexcept nogil:
+    """In place, by Gauss-Jordan. The matrix must be positive definite, which needs no pivoting."""
     cdef Py_ssize_t i, j, k
-    cdef float scale
+    cdef float scale, pivot
+    for k in range(size):
+        pivot = 1 / matrix[k * size + k]
+        for j in range(size):
+            matrix[k * size + j] *= pivot
+        matrix[k * size + k] = pivot
+        for i in range(size):
+            if i != k:
+                scale = matrix[i * size + k]
+                for j in range(size):
+                    matrix[i * size + j] -= scale * matrix[k * size + j]
+                matrix[i * size + k] = -scale * pivot
+
+
+cdef inline void factorize(const float* vectors, Py_ssize_t count, Py_ssize_t length, float* out) noexcept nogil:
+    """The inverse of I plus the Gram matrix of `vectors`."""
+    cdef Py_ssize_t i, j
     for i in range(count):
         for j in range(i + 1):
             out[i * count + j] = out[j * count + i] = dot(vectors + i * length, vectors + j * length, length) + (i == j)
-    for k in range(count):
-        scale, out[k * count + k] = 1 / out[k * count + k], 1
-        for j in range(count):
-            out[k * count + j] *= scale
-        for i in range(count):
-            if i != k:
-                scale, out[i * count + k] = out[i * count + k], 0
-                for j in range(count):
-                    out[i * count + j] -= scale * out[k * count + j]
+    invert(out, count)
 
 
 cdef inline void _multiply(const float* symmetric, const float* vector, Py_ssize_t size, float* out) noexcept nogil:

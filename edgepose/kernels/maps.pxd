@@ -1,40 +1,39 @@
 # Normalised correlation of a patch with its neighbourhood.
 
-from .picture cimport MAX_SIDE, PATCH, Picture
+from .picture cimport PATCH, Picture
 from .vectors cimport sqrtf
 
 cdef enum:
     MAP = 8  # shifts side by side, computed as one vector
 
 
-cdef inline void inverse_lengths(const Picture* picture, float* out) noexcept nogil:
-    """1 / the length of the patch whose top left pixel is at each place. Contrast has next to no mean to remove."""
-    cdef float[MAX_SIDE] columns
-    cdef const float* source
-    cdef Py_ssize_t row, x, i, width = picture.width
-    cdef float total
-    for row in range(picture.height - PATCH + 1):
-        source = picture.pixels + row * width
-        for x in range(width):
-            total = 0
-            for i in range(PATCH):
-                total += source[i * width + x] * source[i * width + x]
-            columns[x] = total
-        for x in range(width - PATCH + 1):
-            total = 1e-5  # a blank patch matches nothing
-            for i in range(PATCH):
-                total += columns[x + i]
-            out[row * width + x] = <float>1 / sqrtf(total)
+cdef inline void patch_energies(const Picture* picture, float* out) noexcept nogil:
+    """The squared length of the patch whose top left pixel is at each place. Contrast has next to no mean to remove.
+
+    Each step adds a shifted copy of the whole picture to itself. Places too near the right edge get nonsense.
+    """
+    cdef Py_ssize_t width = picture.width, count = width * picture.height, i
+    cdef const float* pixels = picture.pixels
+    count -= width
+    for i in range(count):
+        out[i] = pixels[i] * pixels[i] + pixels[i + width] * pixels[i + width]
+    count -= 6 * width
+    for i in range(count):
+        out[i] += out[i + 2 * width] + out[i + 4 * width] + out[i + 6 * width]
+    for i in range(count - 1):
+        out[i] += out[i + 1]
+    for i in range(count - 7):
+        out[i] += out[i + 2] + out[i + 4] + out[i + 6]
 
 
 cdef inline void correlate(
-    const Picture* picture, const float* inverse_length, const float* patch, Py_ssize_t left, Py_ssize_t top,
+    const Picture* picture, const float* energies, const float* patch, Py_ssize_t left, Py_ssize_t top,
     Py_ssize_t rows, float* out,
 ) noexcept nogil:
     """`rows` x MAP scores of the unit `patch`, for top left corners from (left, top) on."""
     cdef Py_ssize_t width = picture.width, shift, row, column, x
     cdef const float* source
-    cdef float[MAP * MAP] totals
+    cdef float[MAP * MAP] totals, lengths
     cdef float total
     for x in range(rows * MAP):
         totals[x] = 0
@@ -48,4 +47,6 @@ cdef inline void correlate(
                 totals[shift * MAP + x] += total
     for shift in range(rows):
         for x in range(MAP):
-            out[shift * MAP + x] = totals[shift * MAP + x] * inverse_length[(top + shift) * width + left + x]
+            lengths[shift * MAP + x] = energies[(top + shift) * width + left + x]
+    for x in range(rows * MAP):
+        out[x] = totals[x] / sqrtf(lengths[x] + <float>1e-5)  # a blank patch matches nothing

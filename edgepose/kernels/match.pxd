@@ -13,12 +13,12 @@ from .vectors cimport centre, clamp, dot, normalise, peak_offset, positive
 cdef enum:
     REACH = 2  # pixels that a landmark is sought from where the head puts it
     MATCH_MARGIN = 5  # how far past its patch `match` reads
+    GROUP = 8
 
 
 cdef struct Match:
     float u
     float v
-    float score  # normalised correlation with the reconstruction
     float uu  # inverse covariance of (u, v)
     float uv
     float vv
@@ -28,22 +28,31 @@ cdef struct Match:
     float share  # of the weight that went to positive atoms
 
 
+cdef struct Sample:
+    float[PIXELS] patch  # of unit length
+    float[PIXELS] slope_u  # over two pixels, before scaling
+    float[PIXELS] slope_v
+    float left
+    float top
+    float scale
+
+
 cdef inline void _find_peak(
-    const Picture* contrast, const float* inverse_length, const float* patch, float* left, float* top,
+    const Picture* contrast, const float* energies, const float* patch, float* left, float* top,
 ) noexcept nogil:
     cdef float[(2 * REACH + 1) * MAP] scores
     cdef Py_ssize_t column = <Py_ssize_t>(left[0] + <float>0.5) - REACH - 1
     cdef Py_ssize_t row = <Py_ssize_t>(top[0] + <float>0.5) - REACH
-    cdef Py_ssize_t x, y, best = REACH * MAP + REACH + 1
-    cdef float du, dv, value, highest = -2
-    correlate(contrast, inverse_length, patch, column, row, 2 * REACH + 1, scores)
-    for y in range(2 * REACH + 1):
-        for x in range(1, 2 * REACH + 2):
-            du, dv = column + x - left[0], row + y - top[0]
-            # Along an edge every place matches, so prefer the nearest.
-            value = scores[y * MAP + x] - <float>0.02 * (du * du + dv * dv)
-            best = y * MAP + x if value > highest else best
-            highest = max(highest, value)
+    cdef int i, key, best = 0
+    cdef float du, dv, value, from_u = column - left[0], from_v = row - top[0]
+    correlate(contrast, energies, patch, column, row, 2 * REACH + 1, scores)
+    for i in range((2 * REACH + 1) * MAP):
+        du, dv = from_u + i % MAP, from_v + i // MAP
+        # Along an edge every place matches, so prefer the nearest.
+        value = clamp(scores[i] - <float>0.02 * (du * du + dv * dv), -2, 2)
+        key = <int>(value * <float>1e6 + <float>3e6) * 64 + i  # a maximum vectorises; a search for its place does not
+        best = max(best, key if (0 < i % MAP) & (i % MAP <= 2 * REACH + 1) else 0)
+    best %= 64
     left[0] = column + best % MAP + peak_offset(scores[best - 1], scores[best], scores[best + 1])
     top[0] = row + best // MAP
     if 0 < best // MAP < 2 * REACH:
@@ -89,57 +98,90 @@ cdef inline float _reconstruct(
     return own / total
 
 
-cdef inline void match(
-    const Model* model, const Layout* layout, Py_ssize_t landmark, const Picture* contrast,
-    const float* inverse_length, bint again, Match* out,
-) noexcept nogil:
-    """Without `inverse_length`, the cost map is skipped. `again` keeps what the L1 solve found in the last pass."""
+cdef inline void _sample(const Picture* contrast, Sample* out) noexcept nogil:
     cdef float[(PATCH + 2) * PATCH] tall
-    cdef float[PIXELS] observed, error, slope_u, slope_v, behind
-    cdef float left = layout.points_px[0][landmark] - <float>0.5 * (PATCH - 1)
-    cdef float top = layout.points_px[1][landmark] - <float>0.5 * (PATCH - 1)
+    cdef float[PIXELS] behind
     cdef Py_ssize_t p
-    if not again:
-        expected_patch(model, layout, 0, landmark, out.reconstruction)
-    if inverse_length != NULL:
-        _find_peak(contrast, inverse_length, out.reconstruction, &left, &top)
-    sample_block(contrast, left, top - 1, PATCH + 2, tall)
-    sample_block(contrast, left - 1, top, PATCH, behind)
-    sample_block(contrast, left + 1, top, PATCH, slope_u)
+    sample_block(contrast, out.left, out.top - 1, PATCH + 2, tall)
+    sample_block(contrast, out.left - 1, out.top, PATCH, behind)
+    sample_block(contrast, out.left + 1, out.top, PATCH, out.slope_u)
     for p in range(PIXELS):
-        observed[p] = tall[PATCH + p]
-    centre(observed, PIXELS)
-    cdef float scale = <float>0.5 * normalise(observed, PIXELS)
-    cdef float faintness = <float>0.04 * scale  # a patch this flat is mostly noise
-    for p in range(PIXELS):
-        slope_u[p], slope_v[p] = scale * (slope_u[p] - behind[p]), scale * (tall[2 * PATCH + p] - tall[p])
-    cdef float sharpness = <float>1 / (model.tuning.occlusion_error * model.tuning.occlusion_error)
-    if not again:
-        out.share = _reconstruct(model, layout, landmark, observed, out.reconstruction, error)
-        interpolate(model.learned, layout, landmark, behind)
-        blend(out.reconstruction, model.tuning.learned_share, behind, out.target)
-        for p in range(PIXELS):  # the error term marks covered pixels
-            out.weights[p] = <float>1 / (<float>1 + sharpness * error[p] * error[p])
-    cdef float score = positive(dot(out.target, observed, PIXELS))
+        out.patch[p] = tall[PATCH + p]
+        out.slope_u[p], out.slope_v[p] = out.slope_u[p] - behind[p], tall[2 * PATCH + p] - tall[p]
 
-    # Exact derivatives of the score: a parabola through the map is biased, because other pixels enter at each shift.
-    cdef float along_u = dot(slope_u, observed, PIXELS), along_v = dot(slope_v, observed, PIXELS)
-    cdef float uu = 0, uv = 0, vv = 0, pull_u = 0, pull_v = 0, weight, du, dv, rest
+
+cdef inline void _explain(
+    const Model* model, const Layout* layout, Py_ssize_t landmark, const float* observed, bint moving, Match* out,
+) noexcept nogil:
+    cdef float[PIXELS] error
+    cdef float sharpness = <float>1 / (model.tuning.occlusion_error * model.tuning.occlusion_error)
+    cdef Py_ssize_t p
+    # A good fit is neither covered nor mistaken. The solve would only steady it, which matters at rest.
+    if moving and dot(out.reconstruction, observed, PIXELS) > model.tuning.plain_fit:
+        out.share = 1
+        for p in range(PIXELS):
+            out.weights[p] = 1
+        return
+    out.share = _reconstruct(model, layout, landmark, observed, out.reconstruction, error)
+    for p in range(PIXELS):  # the error term marks covered pixels
+        out.weights[p] = <float>1 / (<float>1 + sharpness * error[p] * error[p])
+
+
+cdef inline void _locate(const Model* model, Py_ssize_t landmark, const Sample* seen, Match* out) noexcept nogil:
+    """By exact derivatives of the score: a parabola through the map is biased, as other pixels enter at each shift."""
+    cdef float score = positive(dot(out.target, seen.patch, PIXELS))
+    cdef float along_u = dot(seen.slope_u, seen.patch, PIXELS), along_v = dot(seen.slope_v, seen.patch, PIXELS)
+    cdef float uu = 0, uv = 0, vv = 0, pull_u = 0, pull_v = 0, weight, du, dv, rest, scale = <float>0.5 * seen.scale
+    cdef float faintness = <float>0.04 * scale  # a patch this flat is mostly noise
+    cdef Py_ssize_t p
     for p in range(PIXELS):
         weight = out.weights[p]
-        du, dv = slope_u[p] - along_u * observed[p], slope_v[p] - along_v * observed[p]
-        rest = out.target[p] - score * observed[p]
+        du, dv = seen.slope_u[p] - along_u * seen.patch[p], seen.slope_v[p] - along_v * seen.patch[p]
+        rest = out.target[p] - score * seen.patch[p]
         uu += weight * du * du
         uv += weight * du * dv
         vv += weight * dv * dv
         pull_u += weight * du * rest
         pull_v += weight * dv * rest
+    uu, uv, vv = scale * scale * uu, scale * scale * uv, scale * scale * vv
     cdef float damping = 0.008  # along an edge there is no curvature to divide by
     # Noise and the error weights overstate the curvature, so the step is stretched.
-    scale = <float>1.4 / (score + <float>0.1) / ((uu + damping) * (vv + damping) - uv * uv)
-    out.u = left + <float>0.5 * (PATCH - 1) + clamp(scale * ((vv + damping) * pull_u - uv * pull_v), -1, 1)
-    out.v = top + <float>0.5 * (PATCH - 1) + clamp(scale * ((uu + damping) * pull_v - uv * pull_u), -1, 1)
-    out.score = score
+    scale *= <float>1.4 / ((score + <float>0.1) * ((uu + damping) * (vv + damping) - uv * uv))
+    out.u = seen.left + <float>0.5 * (PATCH - 1) + clamp(scale * ((vv + damping) * pull_u - uv * pull_v), -1, 1)
+    out.v = seen.top + <float>0.5 * (PATCH - 1) + clamp(scale * ((uu + damping) * pull_v - uv * pull_u), -1, 1)
     weight = model.tuning.match_precision * score * score / (<float>1.05 - score * score + faintness * faintness)
     weight *= (1 - model.tuning.negative_weight * (1 - out.share)) * (1 - model.distrust[landmark])
     out.uu, out.uv, out.vv = weight * uu, weight * uv, weight * vv
+
+
+cdef inline void match(
+    const Model* model, const Layout* layout, const Py_ssize_t* landmarks, Py_ssize_t count, const Picture* contrast,
+    const float* energies, bint again, Match* matches,
+) noexcept nogil:
+    """Without `energies`, the cost map is skipped. `again` keeps what the L1 solve found in the last pass.
+
+    Each step ends in a sum that the next must wait for. Taking up to GROUP landmarks through it fills the waits.
+    """
+    cdef Sample[GROUP] seen
+    cdef float[PIXELS] learned
+    cdef Py_ssize_t k, fresh = 0 if again else count
+    for k in range(count):
+        seen[k].left = layout.points_px[0][landmarks[k]] - <float>0.5 * (PATCH - 1)
+        seen[k].top = layout.points_px[1][landmarks[k]] - <float>0.5 * (PATCH - 1)
+    for k in range(fresh):
+        expected_patch(model, layout, 0, landmarks[k], matches[landmarks[k]].reconstruction)
+    for k in range(count if energies != NULL else 0):
+        _find_peak(contrast, energies, matches[landmarks[k]].reconstruction, &seen[k].left, &seen[k].top)
+    for k in range(count):
+        _sample(contrast, &seen[k])
+    for k in range(count):
+        centre(seen[k].patch, PIXELS)
+    for k in range(count):
+        seen[k].scale = normalise(seen[k].patch, PIXELS)
+    for k in range(fresh):
+        _explain(model, layout, landmarks[k], seen[k].patch, energies != NULL, &matches[landmarks[k]])
+    for k in range(fresh):
+        interpolate(model.learned, layout, landmarks[k], learned)
+        blend(matches[landmarks[k]].reconstruction, model.tuning.learned_share, learned, matches[landmarks[k]].target)
+    for k in range(count):
+        _locate(model, landmarks[k], &seen[k], &matches[landmarks[k]])

@@ -20,6 +20,7 @@ cdef enum:
 cdef struct Tuning:  # see tuning.py
     int l1_iterations
     float l1_threshold
+    float plain_fit
     float occlusion_error
     float negative_weight
     float learned_share
@@ -31,6 +32,7 @@ cdef struct Tuning:  # see tuning.py
     int coarse_evaluations
     int fine_evaluations
     float shortcut_px
+    float seek_px
     float recoarse_px
     float rematch_rad
     float turn_prior_rad

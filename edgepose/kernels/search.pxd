@@ -6,13 +6,13 @@
 # of twelve.
 
 from .layout cimport PARAMETERS, RIGID
-from .model cimport LANDMARKS
 from .simplex cimport Energy, descend
 from .vectors cimport dot, sqrtf
 
 cdef enum:
-    ROWS = 140  # two for each landmark, then one for the prior of each parameter
-    PRIOR_ROW = 128
+    # The rows: one for the prior of each parameter, padded to whole vectors; every landmark's u; then every v.
+    PRIOR_ROWS = 16
+    ROWS = 144
     HALF = 6
 
 
@@ -33,47 +33,49 @@ cdef inline void set_priors(Search* search, const float* offsets, const float* d
     """Pull each parameter, which is now `offsets` away from where it is expected, back."""
     cdef Py_ssize_t i, j
     for i in range(PARAMETERS):
-        for j in range(PARAMETERS):
-            search.slopes[coordinate(i)][PRIOR_ROW + j] = <float>1 / deviations[i] if i == j else <float>0
-        search.values[PRIOR_ROW + i] = offsets[i] / deviations[i]
+        for j in range(PRIOR_ROWS):
+            search.slopes[coordinate(i)][j] = 0
+        search.slopes[coordinate(i)][i], search.values[i] = <float>1 / deviations[i], offsets[i] / deviations[i]
 
 
-cdef inline void whiten(Search* search, const float* landmark_weights, bint to_least_squares) noexcept nogil:
+cdef inline void whiten(
+    Search* search, const float* landmark_weights, Py_ssize_t landmarks, bint to_least_squares,
+) noexcept nogil:
     """Change to whitened coordinates. `to_least_squares` starts at the minimum of the weighted squared values."""
     cdef float[ROWS] weights, weighted, column
     cdef float total
-    cdef Py_ssize_t i, j, r
-    for r in range(LANDMARKS):
-        weights[r] = weights[LANDMARKS + r] = landmark_weights[r]
-    for r in range(PRIOR_ROW, ROWS):
+    cdef Py_ssize_t rows = PRIOR_ROWS + 2 * landmarks, i, j, r
+    for r in range(PRIOR_ROWS):
         weights[r] = 1
+    for r in range(landmarks):
+        weights[PRIOR_ROWS + r] = weights[PRIOR_ROWS + landmarks + r] = landmark_weights[r]
     # Gram-Schmidt under the weights gives L and the whitened slopes together.
     for i in range(PARAMETERS):
-        for r in range(ROWS):
+        for r in range(rows):
             column[r] = search.slopes[i][r]
             weighted[r] = weights[r] * column[r]
         for j in range(i):
-            total = search.lower[i][j] = dot(weighted, search.slopes[j], ROWS)
-            for r in range(ROWS):
+            total = search.lower[i][j] = dot(weighted, search.slopes[j], rows)
+            for r in range(rows):
                 column[r] -= total * search.slopes[j][r]
-        for r in range(ROWS):
+        for r in range(rows):
             weighted[r] = weights[r] * column[r]
-        search.lower[i][i] = sqrtf(dot(weighted, column, ROWS))
+        search.lower[i][i] = sqrtf(dot(weighted, column, rows))
         total = <float>1 / search.lower[i][i]
-        for r in range(ROWS):
+        for r in range(rows):
             search.slopes[i][r] = total * column[r]
-        search.point[i] = -total * dot(weighted, search.values, ROWS) if to_least_squares else <float>0
+        search.point[i] = -total * dot(weighted, search.values, rows) if to_least_squares else <float>0
     for i in range(PARAMETERS):
         total = search.point[i]
-        for r in range(ROWS):
+        for r in range(rows):
             search.values[r] += total * search.slopes[i][r]
 
 
-cdef inline void values_at(const Search* search, const float* step, float* values) noexcept nogil:
+cdef inline void values_at(const Search* search, const float* step, Py_ssize_t landmarks, float* values) noexcept nogil:
     cdef const float* slopes = search.slopes[search.first]
     cdef Py_ssize_t d, r
     cdef float total
-    for r in range(ROWS):
+    for r in range(PRIOR_ROWS + 2 * landmarks):
         total = search.values[r]
         for d in range(HALF):
             total += step[d] * slopes[d * ROWS + r]
@@ -81,11 +83,12 @@ cdef inline void values_at(const Search* search, const float* step, float* value
 
 
 cdef inline float prior_energy(const float* values) noexcept nogil:
-    return dot(values + PRIOR_ROW, values + PRIOR_ROW, PARAMETERS)
+    return dot(values, values, PRIOR_ROWS)
 
 
 cdef inline void search_half(
-    Search* search, Energy energy, bint rigid, float size, float tolerance, Py_ssize_t evaluations,
+    Search* search, Py_ssize_t landmarks, Energy energy, bint rigid, float size, float tolerance,
+    Py_ssize_t evaluations,
 ) noexcept nogil:
     cdef float[HALF] step
     cdef float[ROWS] values
@@ -94,8 +97,8 @@ cdef inline void search_half(
     for i in range(HALF):
         step[i] = 0
     descend(energy, search, step, HALF, size, tolerance, evaluations)
-    values_at(search, step, values)
-    for i in range(ROWS):
+    values_at(search, step, landmarks, values)
+    for i in range(PRIOR_ROWS + 2 * landmarks):
         search.values[i] = values[i]
     for i in range(HALF):
         search.point[search.first + i] += step[i]

@@ -10,6 +10,7 @@ from .frame import CameraSettings, Frame
 
 TIMEOUT_S = 2
 _V4L2_MANUAL_EXPOSURE = 1
+_FLAGS = "OPENCV_FFMPEG_CAPTURE_OPTIONS"
 
 
 class OpenCvCapture:
@@ -53,13 +54,16 @@ def open_v4l2(device: Path, settings: CameraSettings) -> OpenCvCapture:
 
 def open_stream(url: str) -> OpenCvCapture:
     # TCP, because a lost UDP packet smears the picture; no buffering, because only the newest frame matters.
-    os.environ.setdefault("OPENCV_FFMPEG_CAPTURE_OPTIONS", "rtsp_transport;tcp|fflags;nobuffer|analyzeduration;500000")
+    flags = os.environ.get(_FLAGS, "rtsp_transport;tcp|fflags;nobuffer|analyzeduration;500000")
     options = {
         cv2.CAP_PROP_OPEN_TIMEOUT_MSEC: 4000 * TIMEOUT_S,  # it may have to wait for a key frame
         cv2.CAP_PROP_READ_TIMEOUT_MSEC: 1000 * TIMEOUT_S,
         cv2.CAP_PROP_N_THREADS: 1,  # each further decoder thread holds back a frame
     }
+    users_own, os.environ[_FLAGS] = _FLAGS in os.environ, flags
     capture = cv2.VideoCapture(url, cv2.CAP_FFMPEG, [number for option in options.items() for number in option])
+    if not users_own:
+        del os.environ[_FLAGS]  # a file opened with them loses its first frames
     if not capture.isOpened():
         raise OSError("cannot be opened: check the address, the password and the network")
     return OpenCvCapture(capture, stamped=False)

@@ -17,7 +17,7 @@ from .seeds import Seeder
 
 COARSE_PASSES = 3  # at most; they stop once the head stays put
 _PARALLAX_DEG = 14.0
-_SETTLING_ALIGNMENTS = 5
+_SETTLING_ALIGNMENTS, _SETTLED_PX = 5, 0.03
 _JUMP_PX = 5.0  # one alignment does not quite make up a miss this large
 
 
@@ -37,7 +37,7 @@ class Follower:
 
     def take_shape(self, shape: ShapeLearner) -> None:
         self.shape = shape
-        self.aligner.reshape(shape.depths_mm, np.diagonal(shape.covariance_mm2))
+        self.aligner.reshape(shape.depths_mm, shape.covariance_mm2)
 
     def follow(self, frame: Image, t: float) -> float:
         """Align `trial` from the prediction, and return its fit."""
@@ -63,6 +63,8 @@ class Follower:
         for _ in range(_SETTLING_ALIGNMENTS):
             self.aligner.remember(False)
             fit = self.aligner.align(frame, self.trial, 1)
+            if self.aligner.surprise_px < _SETTLED_PX:
+                break
         return fit
 
     def try_face(self, frame: Image, detection: Detection) -> float:

@@ -18,7 +18,7 @@ _WALK_MM_S = 1000
 _RISE_S, _FALL_S = 0.5, 4.0  # a hand, or a moment of bad light, must not lower what is expected
 _LATELY_S = 0.3
 _RELAX_S = 60.0  # the light may change while someone is away
-_CLEARLY_BETTER = 0.1
+CLEARLY_BETTER = 0.1
 _VISITOR_S = 1.0
 _VISITOR_LOOKS = 4
 
@@ -78,7 +78,7 @@ class Standing:
         return best_landmarks_fit < (0.93 if self.plunged(merit, view_deg) else 0.62) * self.usual
 
     def outdone_by(self, merit: float) -> bool:
-        return merit > self.usual + _CLEARLY_BETTER
+        return merit > self.usual + CLEARLY_BETTER
 
     def admits(self, t: float, position_mm: Position, merit: float) -> bool:
         """Whether a face that does not continue the last one may be the person."""
@@ -97,7 +97,7 @@ class Standing:
             if abs(t - then) < _VISITOR_S and _apart_mm(place_mm, position_mm) < CONTINUOUS_MM
         ]
         if len(before) >= _VISITOR_LOOKS:
-            bar = max(bar, min(sum(before) / len(before) + _CLEARLY_BETTER, 0.95 * self.usual))
+            bar = max(bar, min(sum(before) / len(before) + CLEARLY_BETTER, 0.95 * self.usual))
         if merit < bar:
             self._refused.append((t, position_mm, merit))
         return merit >= bar

@@ -13,7 +13,7 @@ from ..pose import Expression
 from ..tuning import Tuning
 from .follower import Follower
 from .handover import Handover
-from .standing import CONTINUOUS_S, Standing, merit_of
+from .standing import CLEARLY_BETTER, CONTINUOUS_S, Standing, merit_of
 from .witness import Witness
 
 FULL_FIT = 0.85  # confidence 1
@@ -21,6 +21,7 @@ LONGEST_GAP_S = 1.0  # after a longer one between frames, whoever is in the same
 _SECOND_OPINION_S = 0.2
 _UNCONFIRMED_S = 1.5
 _MAX_YAW_DEG, _MAX_PITCH_DEG = 88, 72  # relative to the line of sight; just past the synthesized views
+_STEER_DEG = 12.0  # about twice the landmark network's own error
 _SAME_POSE_COSINE = math.cos(math.radians(20) / 2)
 
 
@@ -141,6 +142,8 @@ class Subject:
             self._claim = follower.trial.copy()
         held = self.fit, self.merit
         fit = follower.try_starts(frame, [start]) if isinstance(start, Placement) else follower.try_face(frame, start)
+        if (self.afresh or not self.tracking) and standing.continues(t, follower.trial.position_mm):
+            fit = self._steered(frame, fit)
         position_mm = follower.trial.position_mm
         if not self._holds(fit):
             taken = False
@@ -149,8 +152,8 @@ class Subject:
         elif not self.tracking:
             taken = self._welcomes(frame, t)
         elif standing.continues(t, position_mm):
-            # Turning far enough hides a hand, and so can raise the fit a little. Only a full recovery counts.
-            taken = standing.recovered(self.merit)
+            # Turning far enough hides a hand, and so can raise the fit a little. That does not count.
+            taken = standing.recovered(self.merit) or fit > held[0] + CLEARLY_BETTER
         else:
             taken = not standing.sure and standing.outdone_by(self.merit)
         if taken:
@@ -188,6 +191,15 @@ class Subject:
                 self.follower = Follower(self.follower.codebook, self.follower.camera, self._tuning)
                 self.standing = Standing(self._tuning)
         self._holds(self.follower.converge(frame, claim))
+
+    def _steered(self, frame: Image, fit: float) -> float:
+        """Poor fits say little about which pose is right, so start again from the witness's if that differs."""
+        if not self._tuning.keep_fit <= fit < self._tuning.face_fit:
+            return fit
+        opinion = self._witness.opinion(frame, self.follower.trial)
+        if opinion is None or opinion.apart_deg < _STEER_DEG:
+            return fit
+        return self.follower.try_starts(frame, [opinion.placement])
 
     def _welcomes(self, frame: Image, t: float) -> bool:
         trial, last = self.follower.trial, self.follower.head
