@@ -55,6 +55,7 @@ class Tuning:
     # Learning while tracking.
     learn_fit: float = 0.4
     learned_share: float = 0.5  # of the atoms for the present light, where the enrolled ones have 1
+    recent_share: float = 2.0  # of the last frame's patches: this at a fit of 0, falling to none at `face_fit`
     learn_rate: float = 0.15
     learn_shape_every_s: float = 0.09
 

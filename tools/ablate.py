@@ -12,6 +12,7 @@ PARTS = {
     "Nothing": {},
     "Learning the shape": {"learn_shape_every_s": float("inf")},
     "Learning atoms": {"learned_share": 0},
+    "The last frame's patches, in a poor fit": {"recent_share": 0},
     "The L1 solve": {"l1_iterations": 0},
     "Its error term as pixel weights": {"occlusion_error": 1e3},
     "Its negative atoms as landmark weights": {"negative_weight": 0},
@@ -22,7 +23,7 @@ PARTS = {
     "The velocity in the prediction": {"momentum": 0},
     "Expression": {"expression_prior_mm": 1e-3, "expression_slack": 0, "jaw_likeness": 2},
     "The jaw's scan": {"jaw_likeness": 2},
-    "The shortcut past the coarse passes": {"shortcut_px": 0},
+    "The shortcut past the coarse passes": {"seek_px": 0},
     "The bar for a returning face": {"return_share": 0},
     "The filter": {"rest_cutoff_hz": 1e6},
 }

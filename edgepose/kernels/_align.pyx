@@ -99,17 +99,21 @@ cdef class Aligner:
         cdef float misfit
         self.work.last_fit, self.lids = self.fit, self.work.head.expression[EYES]
         self.work.open_eyes = follow_open_eyes(self.work.open_eyes, self.work.iris)
+        model = &self.work.model
+        model.recent_share = model.tuning.recent_share * positive(1 - self.fit / model.tuning.face_fit)
+        if model.recent_share:
+            memcpy(model.recent, self.work.matches.patches, sizeof(model.recent))
         for i in range(LANDMARKS):
             misfit = clamp((<float>0.7 - self.work.matches.fits[i]) / <float>0.4, 0, 1) * self.work.matches.sought[i]
-            self.work.model.distrust[i] = self.work.model.tuning.distrust * misfit
+            model.distrust[i] = model.tuning.distrust * misfit
             # Only what the enrolled atoms recognise, so that a hand is never learned.
             if learn and self.work.matches.fits[i] > 0.5:
                 match = &self.work.matches.landmarks[i]
-                learn_atom(&self.work.model, &self.work.layout, i, &self.work.contrast, match.u, match.v)
+                learn_atom(model, &self.work.layout, i, &self.work.contrast, match.u, match.v)
 
     def forget(self):
         """The next alignment does not follow on from the last."""
-        self.work.last_fit = self.lids = 0
+        self.work.last_fit = self.lids = self.work.model.recent_share = 0
         memset(self.work.model.distrust, 0, sizeof(self.work.model.distrust))
 
     def depth_evidence(self):

@@ -41,6 +41,16 @@ cdef inline void blend(const float* patch, float share, const float* other, floa
     normalise(out, PIXELS)
 
 
+cdef inline const float* with_recent(
+    const Model* model, Py_ssize_t landmark, const float* patch, float* scratch,
+) noexcept nogil:
+    """While the enrolled atoms fit poorly, as under a broad smile or glare, the last frame holds the pose together."""
+    if not model.recent_share:
+        return patch
+    blend(patch, model.recent_share, model.recent[landmark], scratch)
+    return scratch
+
+
 cdef inline void learn_atom(
     Model* model, const Layout* layout, Py_ssize_t landmark, const Picture* contrast, float u, float v,
 ) noexcept nogil:

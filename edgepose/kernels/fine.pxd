@@ -1,5 +1,7 @@
 # The fine pass: match every visible landmark, then find the parameters that agree with most of the matches.
 
+from libc.string cimport memset
+
 from .layout cimport PARAMETERS, Layout, motion_of
 from .match cimport GROUP, MATCH_MARGIN, Match, match
 from .model cimport LANDMARKS, Model
@@ -19,7 +21,8 @@ cdef struct Matches:
     Match[LANDMARKS] landmarks
     bint[LANDMARKS] sought
     float[2 * LANDMARKS] points_px  # where the final head puts them: every u, then every v
-    float[LANDMARKS] fits  # the correlation there with the reconstruction
+    float[LANDMARKS][PIXELS] patches  # there; blank if not sought
+    float[LANDMARKS] fits  # their correlation with the reconstruction
 
 
 cdef inline float damping(float u, float v, float sharpness) noexcept nogil:
@@ -116,7 +119,7 @@ cdef inline float measure_fit(
 ) noexcept nogil:
     """Mean correlation of the visible landmarks with their reconstructions, once `change` is made."""
     cdef float* points = matches.points_px
-    cdef float[PIXELS] patch
+    cdef float* patch
     cdef float total = 0, weight = 4  # a few lucky landmarks are not a face
     cdef Py_ssize_t i
     motion_of(layout, change, points)
@@ -124,10 +127,12 @@ cdef inline float measure_fit(
         points[i] += layout.points_px[0][i]
         points[LANDMARKS + i] += layout.points_px[1][i]
     for i in range(LANDMARKS):
-        matches.fits[i] = 0
+        matches.fits[i], patch = 0, matches.patches[i]
         if matches.sought[i] and holds_patch(contrast, points[i], points[LANDMARKS + i], 0):
             sample_patch(contrast, points[i], points[LANDMARKS + i], patch)
             matches.fits[i] = positive(dot(patch, matches.landmarks[i].reconstruction, PIXELS))
+        else:
+            memset(patch, 0, PIXELS * sizeof(float))
         total += layout.visibility[i] * matches.fits[i]
         weight += layout.visibility[i]
     return total / weight

@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int8_t
 
-from .atoms cimport blend, expected_patch, interpolate
+from .atoms cimport blend, expected_patch, interpolate, with_recent
 from .l1 cimport L1State, iterate_l1
 from .layout cimport Layout
 from .maps cimport MAP, correlate
@@ -163,7 +163,7 @@ cdef inline void match(
     Each step ends in a sum that the next must wait for. Taking up to GROUP landmarks through it fills the waits.
     """
     cdef Sample[GROUP] seen
-    cdef float[PIXELS] learned
+    cdef float[PIXELS] learned, mixed
     cdef Py_ssize_t k, fresh = 0 if again else count
     for k in range(count):
         seen[k].left = layout.points_px[0][landmarks[k]] - <float>0.5 * (PATCH - 1)
@@ -171,7 +171,9 @@ cdef inline void match(
     for k in range(fresh):
         expected_patch(model, layout, 0, landmarks[k], matches[landmarks[k]].reconstruction)
     for k in range(count if energies != NULL else 0):
-        _find_peak(contrast, energies, matches[landmarks[k]].reconstruction, &seen[k].left, &seen[k].top)
+        _find_peak(
+            contrast, energies, with_recent(model, landmarks[k], matches[landmarks[k]].reconstruction, mixed),
+            &seen[k].left, &seen[k].top)
     for k in range(count):
         _sample(contrast, &seen[k])
     for k in range(count):
@@ -182,6 +184,8 @@ cdef inline void match(
         _explain(model, layout, landmarks[k], seen[k].patch, energies != NULL, &matches[landmarks[k]])
     for k in range(fresh):
         interpolate(model.learned, layout, landmarks[k], learned)
-        blend(matches[landmarks[k]].reconstruction, model.tuning.learned_share, learned, matches[landmarks[k]].target)
+        blend(
+            with_recent(model, landmarks[k], matches[landmarks[k]].reconstruction, mixed), model.tuning.learned_share,
+            learned, matches[landmarks[k]].target)
     for k in range(count):
         _locate(model, landmarks[k], &seen[k], &matches[landmarks[k]])

@@ -3,6 +3,7 @@
 from libc.stdint cimport int8_t, uint8_t
 
 from ._head cimport UNITS
+from .picture cimport PIXELS
 
 cdef enum:
     LANDMARKS = 64  # fewer are padded with invisible ones; the first two are the eyes
@@ -25,6 +26,8 @@ cdef struct Tuning:  # see tuning.py
     float negative_weight
     float learned_share
     float learn_rate
+    float recent_share
+    float face_fit
     float match_precision
     float match_floor_px
     float doubt_floor_mm
@@ -61,4 +64,6 @@ cdef struct Model:
     const int8_t* negatives  # [landmark][atom][pixel]
     const float* factors  # [pitch cell][yaw cell][landmark][atom][atom]
     int8_t* learned  # like the fine atoms, for the present light; short or zero where little has been learned
+    float[LANDMARKS][PIXELS] recent  # each landmark's patch in the last frame
+    float recent_share  # 0 unless the enrolled atoms fitted that frame poorly
     float[LANDMARKS] distrust  # 0 to 1: high for a landmark that has lately been covered

@@ -23,8 +23,8 @@ _CAMERA_FLAGS = (
 )
 
 
-def _run(flags: argparse.Namespace) -> int:
-    return run(Config.from_flags(flags), flags.config)
+def _run(flags: argparse.Namespace) -> None:
+    run(Config.from_flags(flags), flags.config)
 
 
 def _info(flags: argparse.Namespace) -> None:

@@ -11,7 +11,6 @@ from pathlib import Path
 import cv2
 
 from ..attention import Attention
-from ..bundle import Bundle
 from ..errors import InputError
 from ..files import refuse_overwriting
 from ..sinks.overlay import Overlay
@@ -44,35 +43,32 @@ def _open_source(config: Config, source: str, stack: ExitStack) -> tuple[Iterabl
     return stack.enter_context(closing(LiveSource(f"camera {public_name(source)}", opener or play, fps))), fps
 
 
-def _centring(config: Config, source: str, live: bool) -> Centring:
+def _centring(config: Config, live: bool) -> Centring:
     setup = {"rotate": config.rotate, "mirror": config.mirror, "mount": [config.mount_deg, config.mount_m]}
+    source = public_name(config.source or "")
     # One file for each camera. A file source has none, so that it gives the same poses on every run.
-    name = f"recentre-{hashlib.sha256(public_name(source).encode(errors='replace')).hexdigest()[:12]}.json"
+    name = f"recentre-{hashlib.sha256(source.encode(errors='replace')).hexdigest()[:12]}.json"
     return Centring(config.mount, config.state_folder / name if live else None, setup)
 
 
-def run(config: Config, config_file: Path | None = None) -> int:
+def run(config: Config, config_file: Path | None = None) -> None:
     if config.bundle is None or config.source is None:
         raise InputError("give a bundle and --source, on the command line or in the --config file")
-    bundle_path = config.bundle
-    inputs = [
-        config.bundle,
-        Path(config.source),
-        config.calibration,
-        config.mqtt_password_file,
-        config.preview_token_file,
-        config_file,
-    ]
+    secret_files = config.mqtt_password_file, config.mqtt_ca, config.mqtt_certificate, config.preview_token_file
+    inputs = config.bundle, Path(config.source), config.calibration, config_file, *secret_files
     refuse_overwriting([config.overlay, config.jsonl_path], inputs)
-    bundle = Bundle.load(config.bundle)
+    with ExitStack() as stack:
+        frames, fps = _open_source(config, config.source, stack)  # a camera starts up while the bundle loads
+        serve(config, frames, fps, live=isinstance(frames, LiveSource))
+
+
+def serve(config: Config, frames: Iterable[Frame | None], fps: float, live: bool) -> None:
     cv2.setNumThreads(1)
     sys.setswitchinterval(0.0005)  # how long another thread may keep the frame loop waiting
     stop_signals: list[int] = []
     with ExitStack() as stack:
-        frames, fps = _open_source(config, config.source, stack)
-        live = isinstance(frames, LiveSource)
-        session, attention = Session(config, bundle, live), Attention(config.screen)
-        centring = stack.enter_context(closing(_centring(config, config.source, live)))
+        session, attention = Session(config, live), Attention(config.screen)
+        centring = stack.enter_context(closing(_centring(config, live)))
         overlay = config.overlay and stack.enter_context(closing(Overlay(config.overlay, fps, live)))
         outputs = stack.enter_context(closing(Outputs(config, live, fps, centring.request)))
         preview = None
@@ -80,9 +76,7 @@ def run(config: Config, config_file: Path | None = None) -> int:
             from ..preview.server import Preview  # aiohttp is slow to import, and large
 
             preview = stack.enter_context(closing(Preview(config.preview, config.preview_token_file, centring.request)))
-        reloader: Mailbox[None] = stack.enter_context(
-            closing(Mailbox("reloading", lambda _: session.reload(bundle_path)))
-        )
+        reloader: Mailbox[None] = stack.enter_context(closing(Mailbox("reloading", lambda _: session.reload())))
         notifier, run_id = stack.enter_context(closing(Notifier())), secrets.token_hex(6)
         signal.signal(signal.SIGHUP, lambda *_: reloader.put(None))
         signal.signal(signal.SIGUSR1, lambda *_: centring.request("recentre"))
@@ -103,4 +97,3 @@ def run(config: Config, config_file: Path | None = None) -> int:
             notifier.turn(pose.state)
             if stop_signals:
                 break
-    return 0

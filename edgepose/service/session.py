@@ -2,7 +2,6 @@
 
 import logging
 import time
-from pathlib import Path
 from typing import Protocol
 
 from ..arrays import Floats, Image
@@ -26,8 +25,10 @@ class AnyTracker(Protocol):
 
 
 class Session:
-    def __init__(self, config: Config, bundle: Bundle, live: bool) -> None:
-        self._config, self._bundle, self._live = config, bundle, live
+    def __init__(self, config: Config, live: bool) -> None:
+        assert config.bundle is not None
+        self._config, self._path, self._live = config, config.bundle, live
+        self._bundle = Bundle.load(self._path)
         self._lens, self._framing = config.lens(), config.framing
         self._reloaded: tuple[Bundle, AnyTracker] | None = None
         self.tracker: AnyTracker | None = None
@@ -37,16 +38,16 @@ class Session:
         self._earlier_tracks = self._last_track = 0  # a new tracker counts from 1 again
         self._searching = True
 
-    def reload(self, path: Path) -> None:
+    def reload(self) -> None:
         """Read the bundle again. It is slow, so call it off the frame loop, which takes up the result."""
         try:
-            bundle = Bundle.load(path)
+            bundle = Bundle.load(self._path)
             camera = self.tracker.camera if self.tracker else Camera.assumed(*self._config.size)
             self._reloaded = bundle, self._new_tracker(bundle, camera)
         except (InputError, OSError) as error:
             _log.error("keeping the old bundle: %s", error)
         else:
-            _log.info("reloaded %s", path)
+            _log.info("reloaded %s", self._path)
 
     def scene(self, frame: Frame | None, pose: Pose) -> Scene | None:
         """What there is to draw of the frame that was tracked last."""

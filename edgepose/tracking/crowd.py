@@ -2,12 +2,14 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 from itertools import count
 
 from ..arrays import Image
 from ..bundle import Bundle
 from ..camera import Camera
 from ..face.detector import Detection, Detector
+from ..face.landmarker import Landmarker
 from ..geometry import Placement
 from ..tuning import Tuning
 from .follower import Follower
@@ -15,7 +17,7 @@ from .search import Search
 from .standing import CONTINUOUS_S
 from .subject import Subject
 from .walkup import MIN_FACE_PX, Enroller
-from .witness import Witness
+from .witness import confirms
 
 FORGET_S = 3.0  # after someone who walked up has gone, their face is dropped from memory
 # Times in which the whole picture is searched.
@@ -38,8 +40,9 @@ class Crowd:
             tuning = replace(tuning, strict_merit=tuning.stranger_merit)
         self._camera, self._tuning, self._raw, self._max_faces = camera, tuning, raw, max_faces
         self._search = Search(Detector(bundle.networks.detector), camera)
-        self._witness = Witness(bundle.networks.landmarks, camera)
-        self._enroller = None if bundle.people else Enroller(self._witness, camera, tuning, background)
+        landmarker = Landmarker(bundle.networks.landmarks)
+        self._witness = partial(confirms, landmarker, camera)
+        self._enroller = None if bundle.people else Enroller(landmarker, camera, tuning, background)
         self._renewing: Subject | None = None  # whom the enroller is working for, if not a newcomer
         self._refused: list[tuple[float, Detection]] = []
         self._new_track = count(1).__next__

@@ -21,7 +21,6 @@ LONGEST_GAP_S = 1.0  # after a longer one between frames, whoever is in the same
 _SECOND_OPINION_S = 0.2
 _UNCONFIRMED_S = 1.5
 _MAX_YAW_DEG, _MAX_PITCH_DEG = 88, 72  # relative to the line of sight; just past the synthesized views
-_STEER_DEG = 12.0  # about twice the landmark network's own error
 _SAME_POSE_COSINE = math.cos(math.radians(20) / 2)
 
 
@@ -142,8 +141,6 @@ class Subject:
             self._claim = follower.trial.copy()
         held = self.fit, self.merit
         fit = follower.try_starts(frame, [start]) if isinstance(start, Placement) else follower.try_face(frame, start)
-        if (self.afresh or not self.tracking) and standing.continues(t, follower.trial.position_mm):
-            fit = self._steered(frame, fit)
         position_mm = follower.trial.position_mm
         if not self._holds(fit):
             taken = False
@@ -192,15 +189,6 @@ class Subject:
                 self.standing = Standing(self._tuning)
         self._holds(self.follower.converge(frame, claim))
 
-    def _steered(self, frame: Image, fit: float) -> float:
-        """Poor fits say little about which pose is right, so start again from the witness's if that differs."""
-        if not self._tuning.keep_fit <= fit < self._tuning.face_fit:
-            return fit
-        opinion = self._witness.opinion(frame, self.follower.trial)
-        if opinion is None or opinion.apart_deg < _STEER_DEG:
-            return fit
-        return self.follower.try_starts(frame, [opinion.placement])
-
     def _welcomes(self, frame: Image, t: float) -> bool:
         trial, last = self.follower.trial, self.follower.head
         if not self.standing.continues(t, trial.position_mm):
@@ -212,10 +200,10 @@ class Subject:
         unturned = abs(sum(map(mul, trial.quaternion, last.quaternion))) > _SAME_POSE_COSINE
         if unturned and self.merit >= self._tuning.acquire_merit and abs(t - self._confirmed_t) < _UNCONFIRMED_S:
             return True
-        return self._witness.confirms(frame, trial)
+        return self._witness(frame, trial)
 
     def _is_a_face(self, frame: Image, t: float) -> bool:
-        if self.fit < self._tuning.face_fit and not self._witness.confirms(frame, self.follower.trial):
+        if self.fit < self._tuning.face_fit and not self._witness(frame, self.follower.trial):
             return False
         self._confirmed_t = t
         return True

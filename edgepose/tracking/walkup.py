@@ -11,12 +11,12 @@ from ..arrays import Image
 from ..camera import Camera
 from ..face.detector import Detection
 from ..face.enrol import enrol
+from ..face.landmarker import Landmarker
 from ..face.model import face_model
 from ..face.sighting import Face, sight
 from ..geometry import Placement
 from ..tuning import Tuning
 from .follower import Follower
-from .witness import Witness
 
 MIN_FACE_PX = 34
 MAX_TURN_DEG = 50
@@ -32,17 +32,16 @@ class Newcomer(NamedTuple):
 class Enroller:
     """Does one enrolment at a time: at once, or on a thread if `background`."""
 
-    def __init__(self, witness: Witness, camera: Camera, tuning: Tuning, background: bool) -> None:
-        self._witness, self._camera, self._tuning, self._background = witness, camera, tuning, background
+    def __init__(self, landmarker: Landmarker, camera: Camera, tuning: Tuning, background: bool) -> None:
+        self._landmarker, self._camera, self._tuning, self._background = landmarker, camera, tuning, background
         self._job: Future[Newcomer | None] | None = None
-        witness.landmarker  # noqa: B018  # loading it takes too long for a frame
 
     @property
     def busy(self) -> bool:
         return self._job is not None
 
     def _usable(self, frame: Image, detection: Detection, max_turn_deg: float) -> Face | None:
-        face = sight(self._witness.landmarker, frame, self._camera, detection, _MIN_PRESENCE, recrops=1)
+        face = sight(self._landmarker, frame, self._camera, detection, _MIN_PRESENCE, recrops=1)
         if face is None or face.width_px < MIN_FACE_PX or face.turn_deg > max_turn_deg or face.in_picture < 0.97:
             return None
         return face
