@@ -69,12 +69,6 @@ mv "$root/data/clip.avi" "$root/data/clip"
 mkdir -p "$root/root/.cache"
 cp -r "${XDG_CACHE_HOME:-$HOME/.cache}/edgepose" "$root/root/.cache"
 for folder in dev proc sys; do mount --rbind "/$folder" "$root/$folder"; done
-# onnxruntime crashes on reading an x86 machine's /proc/cpuinfo, so describe Cortex-A72s.
-for ((cpu = 0; cpu < $(nproc --all); cpu++)); do
-    printf 'processor\t: %d\nFeatures\t: fp asimd evtstrm crc32 cpuid\nCPU implementer\t: 0x41\n' $cpu
-    printf 'CPU architecture: 8\nCPU variant\t: 0x0\nCPU part\t: 0xd08\nCPU revision\t: 3\n\n'
-done >"$work/cpuinfo"
-mount --bind "$work/cpuinfo" "$root/proc/cpuinfo"
 install=(inside /source/tools/install.sh)
 current() { readlink "$root/opt/edgepose/current"; }
 

@@ -144,7 +144,7 @@ finish() {
 ((EUID == 0)) || fail "run it with sudo"
 [[ ! $purge || $uninstall ]] || fail "--purge goes with --uninstall"
 if [[ $uninstall ]]; then remove; exit; fi
-[[ $(getconf LONG_BIT) == 64 ]] || fail "this needs the 64-bit Raspberry Pi OS: onnxruntime has no 32-bit build"
+[[ $(getconf LONG_BIT) == 64 ]] || fail "this needs the 64-bit Raspberry Pi OS: the kernels and OpenCV's wheels are for 64 bits"
 [[ ! $bundle || -f $bundle ]] || fail "$bundle is not a file"
 [[ $bundle || $saved_wheels || -e $CONFIG ]] || fail "give --bundle FILE; edgepose-build makes one on a workstation"
 [[ ! $wheels ]] || compgen -G "$wheels/edgepose-*.whl" >/dev/null || fail "$wheels has no edgepose wheel: see --save-wheels"

@@ -38,7 +38,7 @@ class _Translator:
     def constant(self, values: NDArray[Any]) -> str:
         name = f"w{len(self.weights)}"
         self.weights.append(numpy_helper.from_array(np.ascontiguousarray(values), name))
-        # Half precision halves the bundle; onnxruntime folds the cast when it loads the network.
+        # Half precision halves the bundle; the cast is folded when the network is loaded.
         return self.node("Cast", name, to=TensorProto.FLOAT) if values.dtype == np.float16 else name
 
     def window(self, operator: Any, options: Any, kernel: list[int] | None = None) -> dict[str, Any]:
@@ -73,7 +73,8 @@ class _Translator:
             case "RELU":
                 result = self.node("Relu", source)
             case "PRELU":
-                result = self.node("PRelu", source, self.constant(self.stored(inputs[1]).reshape(-1, 1, 1)))
+                # With all four axes, OpenCV fuses it with the convolution before.
+                result = self.node("PRelu", source, self.constant(self.stored(inputs[1]).reshape(1, -1, 1, 1)))
             case "ADD":
                 result = self.node("Add", source, self.names[inputs[1]])
             case "PAD":
@@ -102,5 +103,5 @@ def tflite_to_onnx(data: bytes) -> bytes:
         translator.translate(source.Operators(index))
     inputs, outputs = [translator.describe(source.Inputs(0))], list(map(translator.describe, source.OutputsAsNumpy()))
     graph = helper.make_graph(translator.nodes, "network", inputs, outputs, translator.weights)
-    # Old versions, so that the oldest supported onnxruntime reads it.
+    # Old versions, so that the oldest supported OpenCV reads it.
     return helper.make_model(graph, ir_version=7, opset_imports=[helper.make_opsetid("", 13)]).SerializeToString()

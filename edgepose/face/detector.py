@@ -82,7 +82,7 @@ def _cut(picture: Image, tile: Tile) -> Image | None:
 
 class Detector:
     def __init__(self, model: bytes) -> None:
-        self._network = Network(model, SIDE_PX, low=-1)
+        self._network = Network(model, SIDE_PX, low=-1, sizes=(16 * len(_ANCHORS), len(_ANCHORS)))
 
     def detect(self, picture: Image, tile: Tile, min_score: float) -> list[Detection]:
         """The faces in one tile, best first, in the picture's pixels."""
@@ -90,8 +90,8 @@ class Detector:
         if cut is None:
             return []
         boxes, logits = self._network(cut)
-        hits = np.flatnonzero(logits.ravel() > math.log(min_score / (1 - min_score)))
-        scores = 1 / (1 + np.exp(-logits.ravel()[hits]))
+        hits = np.flatnonzero(logits > math.log(min_score / (1 - min_score)))
+        scores = 1 / (1 + np.exp(-logits[hits]))
         scale = tile.side / SIDE_PX
         pairs = boxes.reshape(-1, 8, 2)[hits]
         sizes_px = pairs[:, 1].mean(axis=1) * scale

@@ -1,6 +1,6 @@
-"""Running an ONNX network on one thread, in little memory."""
+"""Running an ONNX network with OpenCV, which is loaded anyway: a separate engine would add 25 MB."""
 
-import os
+import threading
 
 import cv2
 import numpy as np
@@ -10,29 +10,26 @@ from ..errors import InputError
 
 
 class Network:
-    """A network that takes one square RGB picture, with values from `low` to 1."""
+    """A network that takes one square RGB picture, with values from `low` to 1, and gives outputs of `sizes`."""
 
-    def __init__(self, model: bytes, side_px: int, low: float) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read at import; official builds report home without it
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.enable_cpu_mem_arena = False
-        options.log_severity_level = 4
-        self._low = low
+    def __init__(self, model: bytes, side_px: int, low: float, sizes: tuple[int, int]) -> None:
+        self._low, self._lock = low, threading.Lock()
         try:
-            self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-        except Exception as error:  # onnxruntime's errors share no narrower base
-            raise InputError("a network in the bundle cannot be loaded: build the bundle again") from error
-        if [(each.name, each.shape) for each in self._session.get_inputs()] != [("picture", [1, 3, side_px, side_px])]:
-            raise InputError("a network in the bundle is not the expected one: build the bundle again")
-
-        self(np.zeros((side_px, side_px), np.uint8))  # the first run is slow, and should not fall on a frame
+            self._net = cv2.dnn.readNetFromONNX(np.frombuffer(model, np.uint8))
+            self._names = self._net.getUnconnectedOutLayersNames()
+            outputs = self(np.zeros((side_px, side_px), np.uint8))  # the first run is slow, so no frame should have it
+        except cv2.error:
+            outputs = []
+        if tuple(output.size for output in outputs) != sizes:
+            raise InputError("a network in the bundle is damaged or not the expected one: build the bundle again")
 
     def __call__(self, picture: Image) -> list[Floats]:
+        """The outputs, flat, the largest first."""
         rgb = cv2.cvtColor(picture, cv2.COLOR_GRAY2RGB if picture.ndim == 2 else cv2.COLOR_BGR2RGB)
         planes = np.ascontiguousarray(rgb.transpose(2, 0, 1), np.float32)
         planes *= (1 - self._low) / 255
         planes += self._low
-        return self._session.run(None, {"picture": planes[None]})
+        with self._lock:  # enrolment may be using it on another thread
+            self._net.setInput(planes[None])
+            outputs = [np.array(output, np.float32).ravel() for output in self._net.forward(self._names)]
+        return sorted(outputs, key=len, reverse=True)

@@ -1,10 +1,8 @@
 """`edgepose doctor`: try each thing that a configuration needs, and say how to mend what fails."""
 
-import os
+import importlib
 import platform
 import re
-import signal
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -27,26 +25,23 @@ from .config import Config
 _SETTLING_FRAMES = 15  # for the exposure
 
 
-def _import_apart(module: str) -> None:
-    """In another process, since a library built for a newer processor kills the one that imports it."""
-    environment = {**os.environ, "ORT_DISABLE_TELEMETRY": "1"}
-    done = subprocess.run([sys.executable, "-c", f"import {module}"], capture_output=True, text=True, env=environment)
-    if done.returncode == -signal.SIGILL:
-        raise InputError(f"this build of {module} does not run on this processor: install another version of it")
-    if "dtype size changed" in done.stderr:
-        raise InputError(f"{module} needs the system's numpy, and pip has replaced it: run tools/install.sh again")
-    if done.returncode:
-        remedy = "sudo apt install python3-picamera2, then " * (module == "picamera2") + "run tools/install.sh again"
-        raise InputError(f"{module} does not load ({(done.stderr.splitlines() or ['crashed'])[-1]}): {remedy}")
+def _check_picamera2() -> None:
+    try:
+        importlib.import_module("picamera2")
+    except ValueError:
+        raise InputError("picamera2 needs the system's numpy, and pip replaced it: run tools/install.sh again") from None
+    except ImportError as error:
+        raise InputError(
+            f"picamera2 does not load ({error}): sudo apt install python3-picamera2, then run tools/install.sh again"
+        ) from None
 
 
 def _versions(config: Config) -> str:
     if sys.maxsize < 2**32:
         raise InputError("this system is 32-bit: install the 64-bit Raspberry Pi OS")
-    _import_apart("onnxruntime")
     if (config.source or "").startswith("picamera"):
-        _import_apart("picamera2")
-    libraries = ", ".join(f"{name} {version(name)}" for name in ("edgepose", "numpy", "onnxruntime", "paho-mqtt"))
+        _check_picamera2()
+    libraries = ", ".join(f"{name} {version(name)}" for name in ("edgepose", "numpy", "paho-mqtt"))
     return f"{libraries}, OpenCV {cv2.__version__}, Python {platform.python_version()} on {platform.machine()}"
 
 
@@ -132,8 +127,6 @@ def _results(config: Config, names: list[str]) -> Iterator[tuple[str, str, str]]
                 found = check(config)
             except (InputError, OSError) as error:
                 yield "FAIL", name, str(error)
-                if name == "versions":  # going on could crash
-                    return
             else:
                 yield ("ok", name, found) if found else ("-", name, "not configured")
 

@@ -2,7 +2,6 @@ import shutil
 
 import cv2
 import numpy as np
-import onnxruntime
 import pytest
 
 from edgepose import InputError
@@ -10,12 +9,14 @@ from edgepose.build.networks import SHA256, cache_folder, load_networks
 
 
 @pytest.mark.parametrize(("index", "side_px"), [(0, 128), (1, 192)])
-def test_the_translation_agrees_with_opencv_running_the_original(networks, index, side_px):
+def test_the_translation_agrees_with_the_original(networks, index, side_px):
     picture = np.random.default_rng(0).uniform(0, 1, (1, 3, side_px, side_px)).astype(np.float32)
     original = cv2.dnn.readNetFromTFLite(str(cache_folder() / list(SHA256)[index]))
     original.setInput(picture)
     expected = sorted(original.forward(original.getUnconnectedOutLayersNames()), key=np.size)
-    found = sorted(onnxruntime.InferenceSession(networks[index]).run(None, {"picture": picture}), key=np.size)
+    translated = cv2.dnn.readNetFromONNX(np.frombuffer(networks[index], np.uint8))
+    translated.setInput(picture)
+    found = sorted(translated.forward(translated.getUnconnectedOutLayersNames()), key=np.size)
     for ours, theirs in zip(found, expected, strict=True):
         assert ours.ravel() == pytest.approx(theirs.ravel(), rel=1e-3, abs=1e-2)
 
