@@ -45,7 +45,7 @@ def live(bundle, faces, room):
     noise = np.random.default_rng(0).normal(0, 3, (8, *room.shape))
     empty = [cv2.add(room, each, dtype=cv2.CV_8U) for each in noise]
     tracker = Tracker(bundle, CAMERA, background=True)
-    list(paced(tracker, empty * 4))
+    list(paced(tracker, empty * 10))
     wall_s, busy_s = time.monotonic(), time.process_time()
     list(paced(tracker, empty * 40))
     print(f"an empty scene: {(time.process_time() - busy_s) / (time.monotonic() - wall_s):.1%} of a core")

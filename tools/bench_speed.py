@@ -1,6 +1,6 @@
 """Time every interface that users call, on one core, beside MediaPipe Face Mesh where it has a counterpart.
 
-    python tools/bench_speed.py [PART ...]
+python tools/bench_speed.py [PART ...]
 """
 
 import importlib
@@ -103,12 +103,12 @@ def api():
 
 def searching():
     """Tracker.update without a face, and with several: mean"""
-    room = frames_of(SHARED / "footage/one-by-one-person-detection.mp4")
-    scenes = {"still": room[:1] * 150, "moving": [np.roll(room[0], 9 * index, axis=1) for index in range(150)]}
+    room = next(iter(VideoFile(SHARED / "footage/one-by-one-person-detection.mp4"))).image
     for size in (640, 480), (1920, 1080):
-        for name, scene in scenes.items():
-            times_ms, _ = tracked(person(), [cv2.resize(frame, size) for frame in scene], size[0])
-            row(f"a {name} room, {size[0]}x{size[1]}", f"{times_ms[30:].mean():.3f} ms")
+        panned = [np.roll(cv2.resize(room, size), 30 * index, axis=1) for index in range(20)]
+        for name, scene in ("still", panned[:1] * 600), ("moving", panned * 8):
+            times_ms, _ = tracked(person(), scene, size[0])
+            row(f"a {name} room, {size[0]}x{size[1]}", f"{times_ms[-100:].mean():.3f} ms")
     clips = [frames_of(path) for path in sorted(CLIPS.glob("rendered/*/talk.mp4"))[:3]]
     side_by_side = [np.hstack([frame[:, 140:500] for frame in frames]) for frames in zip(*clips, strict=True)]
     times_ms, poses = tracked(kiosk(), side_by_side, max_faces=3)

@@ -15,14 +15,13 @@ import skimage.data
 from scipy.spatial.transform import Rotation
 
 from edgepose import Camera, Expression
-from edgepose.arrays import Floats, Image
+from edgepose.arrays import Image
 from edgepose.build.faces import FaceFinder
 from edgepose.build.networks import load_networks
 from edgepose.build.pictures import Picture
 from edgepose.drawing import draw_caption
 from edgepose.face.model import DEFAULT_PUPIL_DISTANCE_MM, face_model
-from edgepose.face.synthesis import paint, texture
-from edgepose.kernels.imaging import rasterise
+from edgepose.face.synthesis import render, texture
 from edgepose.sinks.video import VideoOut
 
 CAMERA = Camera(640, 480, focal_px=600)
@@ -61,13 +60,8 @@ class Puppet:
         assert not expression, f"no such expression: {expression}"
         shape_mm = self.model.vertices_mm + np.tensordot(values, self.model.units_mm, 1)
         seen_mm = rotation(yaw_deg, pitch_deg, roll_deg).apply(shape_mm) + 1000 * np.array(position_m)
-        vertices = np.column_stack([camera.project(seen_mm), seen_mm[:, 2]])
-        attributes = np.column_stack([self._skin.attributes[:, :2], np.minimum(2.5 * self.model.trust, 1)])
-        planes, depth = rasterise(vertices, self.model.triangles, attributes, camera.width, camera.height)
         picture = backdrop(camera) if onto is None else onto.copy()
-        drawn = np.isfinite(depth)
-        opacity: Floats = planes[2][drawn, None]
-        picture[drawn] = opacity * paint(self._skin, planes)[drawn] + (1 - opacity) * picture[drawn]
+        render(self.model, self._skin, seen_mm, camera, picture)
         return picture
 
 

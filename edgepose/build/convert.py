@@ -73,8 +73,9 @@ class _Translator:
             case "RELU":
                 result = self.node("Relu", source)
             case "PRELU":
-                # With all four axes, OpenCV fuses it with the convolution before.
-                result = self.node("PRelu", source, self.constant(self.stored(inputs[1]).reshape(1, -1, 1, 1)))
+                # With all four axes and no cast, OpenCV fuses it with the convolution before.
+                slopes = self.stored(inputs[1]).reshape(1, -1, 1, 1).astype(np.float32)
+                result = self.node("PRelu", source, self.constant(slopes))
             case "ADD":
                 result = self.node("Add", source, self.names[inputs[1]])
             case "PAD":

@@ -118,7 +118,8 @@ def _factors(fine_atoms: NDArray[np.int8], negatives: NDArray[np.int8], visibili
         seen = visibility[pitch] + visibility[pitch + 1] > 0
         yaws, landmarks = np.nonzero(seen[:-1] | seen[1:])
         corners = fine_atoms[pitch + np.array([0, 0, 1, 1]), yaws[:, None] + (0, 1, 0, 1), landmarks[:, None]]
-        atoms = np.concatenate([corners, negatives[landmarks]], axis=1) * np.float32(1 / STORED_ATOM_SCALE)
+        atoms = np.concatenate([corners, negatives[landmarks]], axis=1, dtype=np.float32)
+        atoms *= 1 / STORED_ATOM_SCALE
         row[yaws, landmarks] = factorize(atoms)[:, rows, columns]
     return factors
 

@@ -70,7 +70,7 @@ def _skull(outline_mm: Floats) -> Floats:
     )
 
 
-def _triangulate(vertices_mm: Floats) -> Integers:
+def triangulate(vertices_mm: Floats) -> Integers:
     """Delaunay triangles of the head unrolled around the nose, wound to face outward."""
     flat = unit(vertices_mm[:, :2]) * np.arccos(-unit(vertices_mm)[:, 2:])
     flat = (1000 * flat + 4000).astype(np.float32)
@@ -90,7 +90,7 @@ def face_model(face_mm: Floats) -> FaceModel:
     lips_and_brows = [*points.MOUTH_CORNERS, *points.OVER_UPPER_LIP, *points.LOWER_JAW, *points.BROWS]
     return FaceModel(
         vertices_mm,
-        _triangulate(vertices_mm),
+        triangulate(vertices_mm),
         animation_units(vertices_mm),
         trust=np.concatenate([np.ones(len(face_mm)), np.repeat([0.7, 0.4, 0.0], len(points.OUTLINE))]),
         key_points_mm=np.vstack(

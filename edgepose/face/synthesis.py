@@ -103,6 +103,20 @@ def paint(skin: Texture, planes: Floats) -> Image:
     return cv2.remap(skin.pixels, planes[0], planes[1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
+def render(model: FaceModel, skin: Texture, seen_mm: Floats, camera: Camera, onto: Image) -> None:
+    """Draw the model, whose vertices are at `seen_mm` in the camera's frame. It fades out where it is a guess."""
+    pixels = camera.project(seen_mm)
+    left, top = np.maximum(pixels.min(axis=0), 0).astype(int)
+    region = onto[top : max(math.ceil(pixels[:, 1].max()) + 1, 0), left : max(math.ceil(pixels[:, 0].max()) + 1, 0)]
+    if not region.size:
+        return
+    attributes = np.column_stack([skin.attributes[:, :2], np.minimum(2.5 * model.trust, 1)])
+    vertices = np.column_stack([pixels - (left, top), seen_mm[:, 2]])
+    planes = rasterise(vertices, model.triangles, attributes, region.shape[1], region.shape[0])[0]
+    opacity = planes[2] if onto.ndim == 2 else planes[2, ..., None]
+    region[:] = opacity * paint(skin, planes) + (1 - opacity) * region
+
+
 def synthesize_patches(
     model: FaceModel, skin: Texture, views_from_head: Floats, points_mm: Floats, pictured: int, phase_px: float = 0
 ) -> tuple[Floats, Floats, Floats, Floats]:

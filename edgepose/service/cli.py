@@ -1,4 +1,4 @@
-"""The `edgepose` command line."""
+"""The `edgepose` command line. Commands are imported as they are needed, so that `run` starts quickly."""
 
 import argparse
 from collections.abc import Iterable, Sequence
@@ -8,15 +8,10 @@ from ..command import Parser, run_command
 from ..errors import InputError
 from .config import Config
 from .doctor import CHECKS, doctor
-from .info import print_info
 from .options import add_flags, options_of
-from .record import record
-from .remote import listen, recentre
 from .run import run
 
 _REMOTE_FLAGS = ("mqtt", "mqtt_password_file", "mqtt_ca", "mqtt_certificate", "device", "serial", "serial_baud")
-
-
 _CAMERA_FLAGS = (
     *("source", "size", "fps", "exposure_ms", "gain", "exposure_stops", "focus_m"),
     *("focal", "fov", "calibration", "rotate", "mirror", "roi"),
@@ -28,6 +23,8 @@ def _run(flags: argparse.Namespace) -> None:
 
 
 def _info(flags: argparse.Namespace) -> None:
+    from .info import print_info
+
     print_info(flags.bundle, flags.json)
 
 
@@ -35,11 +32,28 @@ def _doctor(flags: argparse.Namespace) -> int:
     return doctor(Config.from_flags(flags), flags.only)
 
 
+def _bench(flags: argparse.Namespace) -> None:
+    from .bench import bench
+
+    config = Config.from_flags(flags)
+    bench(config.bundle, config.size, flags.json)
+
+
+def _record(flags: argparse.Namespace) -> None:
+    from .record import record
+
+    record(Config.from_flags(flags), flags.output)
+
+
 def _listen(flags: argparse.Namespace) -> None:
+    from .remote import listen
+
     listen(Config.from_flags(flags), flags.config is not None, flags.count)
 
 
 def _recentre(flags: argparse.Namespace) -> int:
+    from .remote import recentre
+
     return recentre(Config.from_flags(flags), flags.config is not None, flags.reset)
 
 
@@ -88,10 +102,15 @@ def _parser() -> Parser:
     command.add_argument("--only", nargs="+", choices=CHECKS, default=CHECKS, help="run just these checks")
     command.set_defaults(action=_doctor)
 
+    command = commands.add_parser("bench", help="measure this device: time for each stage, frame rate and memory")
+    _add_settings(command, ("bundle", "size"))
+    command.add_argument("--json", action="store_true", help="print one JSON object")
+    command.set_defaults(action=_bench)
+
     command = commands.add_parser("record", help="film a guided head turn, to enrol from")
     _add_settings(command, _CAMERA_FLAGS)
     command.add_argument("-o", "--output", type=Path, required=True, metavar="VIDEO", help="file to write, as turn.mp4")
-    command.set_defaults(action=lambda flags: record(Config.from_flags(flags), flags.output))
+    command.set_defaults(action=_record)
 
     command = commands.add_parser("listen", help="print what devices publish, as JSON lines")
     _add_settings(command, _REMOTE_FLAGS)

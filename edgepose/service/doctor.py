@@ -7,7 +7,6 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from importlib.metadata import version
 from pathlib import Path
 
 import cv2
@@ -29,7 +28,9 @@ def _check_picamera2() -> None:
     try:
         importlib.import_module("picamera2")
     except ValueError:
-        raise InputError("picamera2 needs the system's numpy, and pip replaced it: run tools/install.sh again") from None
+        raise InputError(
+            "picamera2 needs the system's numpy, and pip replaced it: run tools/install.sh again"
+        ) from None
     except ImportError as error:
         raise InputError(
             f"picamera2 does not load ({error}): sudo apt install python3-picamera2, then run tools/install.sh again"
@@ -37,6 +38,8 @@ def _check_picamera2() -> None:
 
 
 def _versions(config: Config) -> str:
+    from importlib.metadata import version  # slow to import
+
     if sys.maxsize < 2**32:
         raise InputError("this system is 32-bit: install the 64-bit Raspberry Pi OS")
     if (config.source or "").startswith("picamera"):

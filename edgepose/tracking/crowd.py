@@ -1,6 +1,7 @@
 """Who is in the picture: share the detected faces out among the people being followed, and enrol newcomers."""
 
 import math
+from collections import deque
 from dataclasses import replace
 from functools import partial
 from itertools import count
@@ -14,15 +15,14 @@ from ..geometry import Placement
 from ..tuning import Tuning
 from .follower import Follower
 from .search import Search
-from .standing import CONTINUOUS_S
 from .subject import Subject
 from .walkup import MIN_FACE_PX, Enroller
 from .witness import confirms
 
 FORGET_S = 3.0  # after someone who walked up has gone, their face is dropped from memory
-# Times in which the whole picture is searched.
-_EMPTY_SWEEP_S, _ROOM_LEFT_SWEEP_S, _SCOUTING_SWEEP_S = 0.25, 0.8, 5.0
-_RETRY_S = 0.25  # for a face that could not be enrolled
+# Detector tiles a second: with nobody tracked, with a place free, and while a better face may turn up.
+_EMPTY_RATE, _ROOM_LEFT_RATE, _SCOUTING_RATE = 36.0, 12.0, 3.0
+_RETRY_S = 0.2  # for a face that has been tried and has hardly moved
 _GOOD_TURN_DEG, _BETTER_BY_DEG, _RENEW_EVERY_S = 18.0, 10.0, 1.0
 
 
@@ -44,7 +44,7 @@ class Crowd:
         self._witness = partial(confirms, landmarker, camera)
         self._enroller = None if bundle.people else Enroller(landmarker, camera, tuning, background)
         self._renewing: Subject | None = None  # whom the enroller is working for, if not a newcomer
-        self._refused: list[tuple[float, Detection]] = []
+        self._tried: deque[tuple[float, Detection]] = deque(maxlen=32)
         self._new_track = count(1).__next__
         self.subjects = [
             Subject(
@@ -83,31 +83,29 @@ class Crowd:
         tried = [found for subject in self.subjects for found in self._look_near(subject, frame, t)]
         wanted = self._enroller is not None or not all(subject.tracking for subject in self.subjects)
         if wanted and (self._room(t) > 0 or any(s.holds_place(t) and not s.tracking for s in self.subjects)):
-            self._sweep(
-                frame, t, _ROOM_LEFT_SWEEP_S if any(s.tracking for s in self.subjects) else _EMPTY_SWEEP_S, tried
-            )
+            self._sweep(frame, t, _ROOM_LEFT_RATE if any(s.tracking for s in self.subjects) else _EMPTY_RATE, tried)
         elif any(subject.tracking and not subject.certain for subject in self.subjects):
-            self._sweep(frame, t, _SCOUTING_SWEEP_S, tried)
+            self._sweep(frame, t, _SCOUTING_RATE, tried)
         if len(self.subjects) > 1:
             self._settle_disputes()
 
     def _look_near(self, subject: Subject, frame: Image, t: float) -> list[Detection]:
-        lost_s = abs(t - subject.follower.t)
         if subject.start and not subject.tracking and self._search.awake(frame, t):
             subject.consider(frame, t, subject.start)
-        if not (subject.doubts_pose(t) if subject.tracking else subject.track and self._search.awake(frame, t)):
+        just_lost = not subject.tracking and subject.holds_place(t)
+        if not (subject.doubts_pose(t) if subject.tracking else just_lost and self._search.awake(frame, t)):
             return []
         tried = [found for found in self._search.near(frame, subject.face_mm()) if not self._taken(found, subject)]
         for found in tried:
             subject.consider(frame, t, found)
         # The detector misses profiles, and a face that has only been hidden is where it was.
-        if not subject.tracking and lost_s < CONTINUOUS_S:
+        if just_lost and not subject.tracking:
             subject.consider(frame, t, Placement.of(subject.follower.head))
         return tried
 
-    def _sweep(self, frame: Image, t: float, sweep_s: float, tried: list[Detection]) -> None:
-        for found in self._search.sweep(frame, t, sweep_s):
-            if sum(map(found.overlaps, tried)) >= 2 or self._taken(found, None):
+    def _sweep(self, frame: Image, t: float, tiles_a_second: float, tried: list[Detection]) -> None:
+        for found in self._search.sweep(frame, t, tiles_a_second):
+            if sum(map(found.overlaps, tried)) >= 2 or self._taken(found, None) or self._just_tried(found, t):
                 continue
             tried.append(found)
             for subject in self.subjects:
@@ -115,10 +113,17 @@ class Crowd:
                     subject.consider(frame, t, found)
             if self._enroller is not None and not any(subject.covers(found) for subject in self.subjects):
                 self._try_enrolling(self._enroller, frame, t, found)
+            self._tried.append((t, found))
             if sum(subject.certain for subject in self.subjects) >= min(self._max_faces, len(self.subjects) or 1) and (
                 self._enroller is None or self._room(t) <= 0
             ):
                 break
+
+    def _just_tried(self, found: Detection, t: float) -> bool:
+        return any(
+            0 < t - then < _RETRY_S and math.dist(found.centre_px, face.centre_px) < 0.2 * face.size_px
+            for then, face in self._tried
+        )
 
     def _taken(self, found: Detection, asking: Subject | None) -> bool:
         return any(subject is not asking and subject.certain and subject.covers(found) for subject in self.subjects)
@@ -137,14 +142,12 @@ class Crowd:
             subject.let_go()
 
     def _try_enrolling(self, enroller: Enroller, frame: Image, t: float, found: Detection) -> None:
-        self._refused = [(then, face) for then, face in self._refused if 0 <= t - then < _RETRY_S]
-        if enroller.busy or found.size_px < MIN_FACE_PX or any(found.overlaps(face) for _, face in self._refused):
+        if enroller.busy or found.size_px < MIN_FACE_PX:
             return
         # A poor enrolment loses its face as the person turns to the camera. A good one will find it again.
         lost = next((subject for subject in self.subjects if subject.was_at(found, t)), None)
         if lost.enrolled_turn_deg <= _GOOD_TURN_DEG if lost else self._room(t) <= 0:
             return
-        self._refused.append((t, found))
         self._renewing = lost
         enroller.start(frame, found)
         self._welcome(enroller, frame, t)

@@ -18,6 +18,7 @@ from .seeds import Seeder
 COARSE_PASSES = 3  # at most; they stop once the head stays put
 _PARALLAX_DEG = 14.0
 _SETTLING_ALIGNMENTS, _SETTLED_PX = 5, 0.03
+_UNBEATABLE_FIT = 0.75  # no wrong pose reaches it
 _JUMP_PX = 5.0  # one alignment does not quite make up a miss this large
 
 
@@ -50,8 +51,13 @@ class Follower:
     def try_starts(self, frame: Image, starts: list[Placement]) -> float:
         """Align `trial` from the best of several starts, and return its fit."""
         self.aligner.forget()
-        heads = [start.head() for start in starts]
-        return self.realign(frame, max(heads, key=lambda head: self.aligner.align(frame, head, COARSE_PASSES)))
+        best_fit, best = -1.0, self.trial
+        for head in map(Placement.head, starts):
+            if (fit := self.aligner.align(frame, head, COARSE_PASSES)) > best_fit:
+                best_fit, best = fit, head
+            if fit >= _UNBEATABLE_FIT:
+                break
+        return self.realign(frame, best)
 
     def realign(self, frame: Image, head: Head) -> float:
         self.trial.assign(head)

@@ -13,18 +13,19 @@ from ..face.detector import Detection, Detector, Tile, tiles
 MIN_SCORE = 0.4  # generous, because the fit decides
 SMALLEST_TILE_PX = 180  # in which a face of 40 pixels is found
 MAX_TILES_A_FRAME = 12
-IDLE_SWEEP_S = 10.0  # a still scene is searched this often
-IDLE_GLANCE_S = 0.06  # and checked for motion this often
+IDLE_TILE_S = 1.5  # in a still scene one tile is searched this often
+IDLE_GLANCE_S = 0.06  # and it is checked for motion this often
+_FIRST_TILES = 70  # every tile at 640x480, and all but the smallest at 1920x1080
+_MOST_SAVED_TILES = 24.0
+_LONGEST_WAIT_S = 60.0
 DARK_LUMA = 20  # video-range black is 16
 _TILE_MM = 420  # the detector is at its best on a face that fills about a third of its input
-_CELL_PX = 16
 _CHANGE = 12  # of a cell's luma: well above sensor noise, once averaged
 _LINGER_S = 0.5  # a face that has just come to rest gets a few more tries
 
 
-def _thumbnail(frame: Image) -> Image:
-    """Mean luma of each cell, from four of its pixels."""
-    step = _CELL_PX // 2
+def _thumbnail(frame: Image, step: int) -> Image:
+    """Mean luma of cells of twice `step`, from four of their pixels."""
     sample = np.ascontiguousarray(frame[::step, ::step, 1] if frame.ndim == 3 else frame[::step, ::step])
     return cv2.resize(
         sample, (max(sample.shape[1] // 2, 1), max(sample.shape[0] // 2, 1)), interpolation=cv2.INTER_AREA
@@ -40,6 +41,8 @@ class Search:
     def __init__(self, detector: Detector, camera: Camera) -> None:
         self._detector, self._camera = detector, camera
         self._tiles = tiles(camera.width, camera.height, SMALLEST_TILE_PX)
+        self._cell_px = 16 if camera.width * camera.height < 1e6 else 32  # the smallest face still covers one
+        self._areas_px2, self._saved_tiles = np.array([tile.side**2 for tile in self._tiles]), _MOST_SAVED_TILES
         self._scene: Image | None = None
         self._moved_t = np.full(len(self._tiles), -math.inf)
         self._searched_t = self._moved_t.copy()
@@ -63,32 +66,33 @@ class Search:
             self._idle = not (self._searched_t < self._moved_t + _LINGER_S).any()
         return not self._idle
 
-    def sweep(self, frame: Image, t: float, sweep_s: float) -> Iterator[Detection]:
-        """Faces in the tiles that are due, at a rate that would see all in `sweep_s`. The first call sees all."""
-        count = len(self._tiles)
+    def sweep(self, frame: Image, t: float, tiles_a_second: float) -> Iterator[Detection]:
+        """Faces in the tiles that are due. The first call sees many; after a rest, the rate is tripled for a while."""
+        count = _FIRST_TILES
         if self._swept_t is None or t < self._swept_t:  # the start, or a clock that ran back
-            self._searched_t[:], self._idle_t = -math.inf, t
+            self._searched_t[:], self._idle_t = t - _LINGER_S, t
             self.wake(t)
         if self._swept_t is not None:
-            share = abs(t - self._swept_t) / sweep_s if t != self._swept_t else 1 / count
-            count = min(math.floor(share * count + 0.5), math.ceil(MAX_TILES_A_FRAME * min(0.3 / sweep_s, 1)))
+            earned = tiles_a_second * (abs(t - self._swept_t) or 1 / 30)
+            self._saved_tiles = min(self._saved_tiles + earned, _MOST_SAVED_TILES)
+            count = min(int(self._saved_tiles), math.ceil(min(3 * earned, MAX_TILES_A_FRAME)))
+        self._swept_t = t
         if not count:
             return
-        self._swept_t = t
         if self.awake(frame, t):
             due = np.flatnonzero(self._searched_t < self._moved_t + _LINGER_S)
-        elif t - self._idle_t >= IDLE_SWEEP_S / len(self._tiles):
+        elif t - self._idle_t >= IDLE_TILE_S:
             self._idle_t, due = t, np.array([self._searched_t.argmin()])
         else:
             return
-        # Longest waiting first; then large tiles, where a near face shows. Waits over a sweep count alike.
-        waits = np.maximum(self._searched_t[due], t - 2 * sweep_s)
-        for index in due[np.argsort(waits, kind="stable")[:count]]:
-            self._searched_t[index] = t
+        # By how much of the picture has waited how long, so that large tiles, where a near face shows, come often.
+        urgency = np.minimum(t - self._searched_t[due], _LONGEST_WAIT_S) * self._areas_px2[due]
+        for index in due[np.argsort(-urgency, kind="stable")[:count]]:
+            self._searched_t[index], self._saved_tiles = t, max(self._saved_tiles - 1, 0)
             yield from self._detector.detect(frame, self._tiles[index], MIN_SCORE)
 
     def _note_motion(self, frame: Image, t: float) -> None:
-        scene = _thumbnail(frame)
+        scene = _thumbnail(frame, self._cell_px // 2)
         if self._scene is None:
             self._scene = scene
             self.wake(t)
@@ -98,7 +102,7 @@ class Search:
             self._scene[changed] = scene[changed]
             for index, (left, top, side) in enumerate(self._tiles):
                 rows, columns = (
-                    slice(max(start // _CELL_PX, 0), (start + side) // _CELL_PX + 1) for start in (top, left)
+                    slice(max(start // self._cell_px, 0), (start + side) // self._cell_px + 1) for start in (top, left)
                 )
                 if changed[rows, columns].any():
                     self._moved_t[index] = t
