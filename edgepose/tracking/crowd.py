@@ -21,7 +21,7 @@ from .witness import confirms
 
 FORGET_S = 3.0  # after someone who walked up has gone, their face is dropped from memory
 # Detector tiles a second: with nobody tracked, with a place free, and while a better face may turn up.
-_EMPTY_RATE, _ROOM_LEFT_RATE, _SCOUTING_RATE = 36.0, 12.0, 3.0
+_EMPTY_RATE, _ROOM_LEFT_RATE, _SCOUTING_RATE = 70.0, 24.0, 3.0
 _RETRY_S = 0.2  # for a face that has been tried and has hardly moved
 _GOOD_TURN_DEG, _BETTER_BY_DEG, _RENEW_EVERY_S = 18.0, 10.0, 1.0
 
@@ -93,7 +93,12 @@ class Crowd:
         if subject.start and not subject.tracking and self._search.awake(frame, t):
             subject.consider(frame, t, subject.start)
         just_lost = not subject.tracking and subject.holds_place(t)
-        if not (subject.doubts_pose(t) if subject.tracking else just_lost and self._search.awake(frame, t)):
+        if subject.tracking:
+            wanted = subject.doubts_pose(t)
+        else:
+            expected = just_lost or (subject.track > 0 and self._room(t) > 0)
+            wanted = expected and self._search.awake(frame, t) and (just_lost or subject.may_be_back(t))
+        if not wanted:
             return []
         tried = [found for found in self._search.near(frame, subject.face_mm()) if not self._taken(found, subject)]
         for found in tried:

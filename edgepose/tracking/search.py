@@ -12,11 +12,10 @@ from ..face.detector import Detection, Detector, Tile, tiles
 
 MIN_SCORE = 0.4  # generous, because the fit decides
 SMALLEST_TILE_PX = 180  # in which a face of 40 pixels is found
-MAX_TILES_A_FRAME = 12
+MAX_TILES_A_FRAME = 4
 IDLE_TILE_S = 1.5  # in a still scene one tile is searched this often
 IDLE_GLANCE_S = 0.06  # and it is checked for motion this often
 _FIRST_TILES = 70  # every tile at 640x480, and all but the smallest at 1920x1080
-_MOST_SAVED_TILES = 24.0
 _LONGEST_WAIT_S = 60.0
 DARK_LUMA = 20  # video-range black is 16
 _TILE_MM = 420  # the detector is at its best on a face that fills about a third of its input
@@ -42,7 +41,7 @@ class Search:
         self._detector, self._camera = detector, camera
         self._tiles = tiles(camera.width, camera.height, SMALLEST_TILE_PX)
         self._cell_px = 16 if camera.width * camera.height < 1e6 else 32  # the smallest face still covers one
-        self._areas_px2, self._saved_tiles = np.array([tile.side**2 for tile in self._tiles]), _MOST_SAVED_TILES
+        self._priorities, self._part_tile = np.sqrt([tile.side for tile in self._tiles]), 0.0
         self._scene: Image | None = None
         self._moved_t = np.full(len(self._tiles), -math.inf)
         self._searched_t = self._moved_t.copy()
@@ -67,15 +66,15 @@ class Search:
         return not self._idle
 
     def sweep(self, frame: Image, t: float, tiles_a_second: float) -> Iterator[Detection]:
-        """Faces in the tiles that are due. The first call sees many; after a rest, the rate is tripled for a while."""
+        """Faces in the tiles that are due. The first call sees many, so that a single picture gets a pose."""
         count = _FIRST_TILES
         if self._swept_t is None or t < self._swept_t:  # the start, or a clock that ran back
             self._searched_t[:], self._idle_t = t - _LINGER_S, t
             self.wake(t)
         if self._swept_t is not None:
             earned = tiles_a_second * (abs(t - self._swept_t) or 1 / 30)
-            self._saved_tiles = min(self._saved_tiles + earned, _MOST_SAVED_TILES)
-            count = min(int(self._saved_tiles), math.ceil(min(3 * earned, MAX_TILES_A_FRAME)))
+            self._part_tile, whole = math.modf(min(self._part_tile + earned, MAX_TILES_A_FRAME))
+            count = int(whole)
         self._swept_t = t
         if not count:
             return
@@ -85,10 +84,10 @@ class Search:
             self._idle_t, due = t, np.array([self._searched_t.argmin()])
         else:
             return
-        # By how much of the picture has waited how long, so that large tiles, where a near face shows, come often.
-        urgency = np.minimum(t - self._searched_t[due], _LONGEST_WAIT_S) * self._areas_px2[due]
+        # Large tiles, where a near face shows, come round more often.
+        urgency = np.minimum(t - self._searched_t[due], _LONGEST_WAIT_S) * self._priorities[due]
         for index in due[np.argsort(-urgency, kind="stable")[:count]]:
-            self._searched_t[index], self._saved_tiles = t, max(self._saved_tiles - 1, 0)
+            self._searched_t[index] = t
             yield from self._detector.detect(frame, self._tiles[index], MIN_SCORE)
 
     def _note_motion(self, frame: Image, t: float) -> None:

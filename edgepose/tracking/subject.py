@@ -19,6 +19,7 @@ from .witness import Witness
 FULL_FIT = 0.85  # confidence 1
 LONGEST_GAP_S = 1.0  # after a longer one between frames, whoever is in the same place may be someone else
 _SECOND_OPINION_S = 0.2
+_LOOK_BACK_S = 0.09
 _UNCONFIRMED_S = 1.5
 _MAX_YAW_DEG, _MAX_PITCH_DEG = 88, 72  # relative to the line of sight; just past the synthesized views
 _SAME_POSE_COSINE = math.cos(math.radians(20) / 2)
@@ -48,7 +49,7 @@ class Subject:
         self.tracking = self.afresh = False
         self.fit = self.merit = 0.0
         self._claim: Head | None = None  # the best alignment of this frame, once the follower has tried others
-        self._doubted_t = self._confirmed_t = self._asked_t = -math.inf
+        self._looked_t = self._confirmed_t = self._asked_t = -math.inf
 
     def report(self) -> tuple[Any, ...]:
         """The fields of a Pose from `track` to `off_camera_deg`."""
@@ -129,9 +130,16 @@ class Subject:
 
     def doubts_pose(self, t: float) -> bool:
         """Whether a warm start may have been caught in a wrong pose. True at most a few times a second."""
-        if not self.standing.slumped(self.merit) or 0 <= t - self._doubted_t < _SECOND_OPINION_S:
+        return self.standing.slumped(self.merit) and self._look_again(t, _SECOND_OPINION_S)
+
+    def may_be_back(self, t: float) -> bool:
+        """Whether it is time to look where they were lost."""
+        return self._look_again(t, _LOOK_BACK_S)
+
+    def _look_again(self, t: float, every_s: float) -> bool:
+        if 0 <= t - self._looked_t < every_s:
             return False
-        self._doubted_t = t
+        self._looked_t = t
         return True
 
     def consider(self, frame: Image, t: float, start: Detection | Placement) -> None:

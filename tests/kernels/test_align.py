@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from edgepose.kernels import _align, builds
+from edgepose.kernels import _align, _depths, builds
 from edgepose.kernels.head import Head, angles_deg
 from edgepose.tuning import DEFAULT_TUNING
 from tests.support import degrees_between
@@ -41,6 +41,24 @@ def test_aligning_allocates_nothing(bundle, puppet):
     peak_bytes = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak_bytes < 256  # the returned float, and numpy's description of the frame
+
+
+@pytest.mark.parametrize("build", [_depths, builds], ids=["baseline", "chosen"])
+def test_depths_solve_their_normal_equations_however_often_evidence_is_replaced(bundle, build):
+    rng, covariance_mm2 = np.random.default_rng(0), bundle.people[0].codebook.depth_covariance_mm2
+    equations, last = build.DepthEquations(covariance_mm2), None
+    for _ in range(300):
+        eliminated = np.linalg.qr(rng.normal(size=(64, 12)))[0].T
+        evidence = np.vstack([eliminated, np.ones(64), rng.normal(size=64)]).astype(np.float32, order="C")
+        if last:
+            equations.add(*last, -0.5)
+        last = evidence, equations.depths_mm.copy()
+        equations.add(*last, 0.5)
+        equations.solve()
+    information = 0.5 * (np.eye(64) - eliminated.T @ eliminated)
+    expected_mm2 = np.linalg.inv(np.linalg.inv(covariance_mm2.astype(float)) + information)
+    assert equations.covariance_mm2 == pytest.approx(expected_mm2, abs=1e-2)
+    assert equations.depths_mm == pytest.approx(expected_mm2 @ (information @ last[1] - 0.5 * evidence[-1]), abs=1e-2)
 
 
 def test_angles_follow_the_documented_formula():

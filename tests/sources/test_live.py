@@ -1,3 +1,4 @@
+import os
 import time
 
 import cv2
@@ -6,6 +7,7 @@ import pytest
 from edgepose.sources import live
 from edgepose.sources.choose import public_name
 from edgepose.sources.live import LiveSource
+from edgepose.sources.opencv import open_stream
 from edgepose.sources.playback import Playback
 from tests.network_camera import NetworkCamera
 from tests.support import records, succeeds
@@ -53,3 +55,10 @@ def test_a_stream_that_stalls_drops_and_changes_size(serve, keep, turned_file):
 
 def test_a_streams_secrets_stay_out_of_its_name():
     assert public_name("rtsp://me:p@ss/w0rd@camera:554/user=me&password=x") == "rtsp://camera:554"
+
+
+def test_a_streams_flags_do_not_reach_files(keep, turned_file):
+    before = dict(os.environ)
+    camera = keep(NetworkCamera(lambda: cv2.imread(str(turned_file))))
+    keep(open_stream(f"http://127.0.0.1:{camera.server_port}/")).read()
+    assert dict(os.environ) == before

@@ -37,11 +37,24 @@ def test_every_memory_layout_gives_the_same_pose(bundle, puppet):
     reversed_twice = frame[::-1, ::-1, ::-1].copy()[::-1, ::-1, ::-1]
     read_only = np.frombuffer(frame.tobytes(), np.uint8).reshape(frame.shape)
     expected = track(bundle, [frame] * 3)[-1]
-    for layout in (padded, reversed_twice, np.asfortranarray(frame), read_only):
+    turned, sparse = np.rot90(np.rot90(frame).copy(), -1), frame.repeat(3, axis=1)[:, ::3]
+    for layout in (padded, reversed_twice, np.asfortranarray(frame), read_only, turned, sparse):
         assert track(bundle, [layout] * 3)[-1][:-1] == expected[:-1]
     grey = cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)
-    for layout in (grey, grey[..., None], np.asfortranarray(grey)):
+    for layout in (grey, grey[..., None], np.asfortranarray(grey), np.dstack([grey, ~grey])[..., 0]):
         assert track(bundle, [layout] * 3)[-1].quaternion == pytest.approx(expected.quaternion, abs=3e-3)
+
+
+@pytest.mark.parametrize("turns", range(4))
+@pytest.mark.parametrize("focal_px", [1100, 2600])
+def test_a_large_face_is_read_alike_from_any_side(bundle, puppet, focal_px, turns):
+    camera = Camera(1283, 1081, focal_px)
+    frame = puppet.render(15, -10, 5, camera=camera)
+    expected, found = (
+        track(bundle, [each] * 3, camera)[-1] for each in (frame, np.rot90(np.rot90(frame, turns).copy(), -turns))
+    )
+    assert found.quaternion == pytest.approx(expected.quaternion, abs=2e-3)
+    assert found.position_m[:2] == pytest.approx(expected.position_m[:2], abs=3e-4)
 
 
 @pytest.mark.parametrize(

@@ -106,7 +106,7 @@ def test_a_still_scene_is_searched_rarely_and_motion_wakes_the_search(kiosk, pup
     for index in range(330):
         looks *= index != 30
         tracker.update(room, index / 30)
-    assert 10 < len(looks) < 35
+    assert 4 < len(looks) < 10
     far = puppet.render(position_m=(0.5, 0.3, 1.5))
     assert [tracker.update(far, index / 30).state for index in range(330, 338)][-1] == "tracking"
 
