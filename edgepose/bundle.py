@@ -23,10 +23,15 @@ VERSION = 1
 MAX_UNPACKED_BYTES = 256 << 20
 MAX_PEOPLE = 16
 MAX_NAME_LENGTH = 64
+_MAX_MANIFEST_BYTES = 1 << 20
+_LARGEST_VALUE = 6e4  # float16 holds it
 _MANIFEST = "manifest.json"
 _NOTICE = "networks/NOTICE.txt"
 _DTYPES = ("|i1", "|u1", "<f2", "<f4")
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, LookupError, TypeError, ValueError, AttributeError)
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, OverflowError),
+    *(RuntimeError, LookupError, TypeError, ValueError, AttributeError),
+)
 
 
 Section = dict[str, Image]  # the arrays of one of the papers' own methods
@@ -69,11 +74,13 @@ class Bundle:
         """Read and check a bundle. Raises InputError if it is not a whole, valid one, and OSError if unreadable."""
         with Path(path).open("rb") as file:
             try:
+                if os.fstat(file.fileno()).st_size > MAX_UNPACKED_BYTES:
+                    raise InputError(f"it is larger than the limit of {MAX_UNPACKED_BYTES >> 20} MiB")
                 with zipfile.ZipFile(file) as archive:
                     return _read(archive)
             except InputError as error:
                 raise InputError(f"cannot use the bundle {path}: {error}") from None
-            except (*_DAMAGE, OSError):
+            except _DAMAGE:
                 raise InputError(
                     f"{path} is not an edgepose bundle, or is damaged: copy it again or make one with edgepose-build"
                 ) from None
@@ -113,16 +120,14 @@ class Bundle:
 
 
 def checked_section(bundle: Bundle, kind: str, shapes: Mapping[str, tuple[int | str, ...]]) -> Section:
-    """A section whose arrays are finite and have these shapes. Sizes with the same letter must be equal."""
+    """A section whose arrays have these shapes. Sizes with the same letter must be equal."""
     if kind not in bundle.sections:
         flag = "--pose-set" if kind == "pose_set" else f"--preset {kind}"
         raise InputError(f"this needs a bundle made with edgepose-build {flag}")
     section, sizes = bundle.sections[kind], dict[int | str, int]()
     for name, shape in shapes.items():
         array = section.get(name)
-        if not (
-            isinstance(array, np.ndarray) and array.ndim == len(shape) and array.size and np.isfinite(array).all()
-        ) or any(
+        if not (isinstance(array, np.ndarray) and array.ndim == len(shape) and array.size) or any(
             size != (sizes.setdefault(wanted, size) if isinstance(wanted, str) else wanted)
             for wanted, size in zip(shape, array.shape, strict=True)
         ):
@@ -130,10 +135,12 @@ def checked_section(bundle: Bundle, kind: str, shapes: Mapping[str, tuple[int | 
     return section
 
 
-def _placement(rows: Image) -> Placement:
-    if rows.shape != (4, 3) or not np.isfinite(rows).all():
-        raise ValueError
-    return Placement(rows[:3].astype(float), rows[3].astype(float))
+def checked_placement(rows: Image) -> Placement:
+    """From the rows of its rotation, and its position."""
+    rows = rows.astype(float)
+    if not (rows.shape == (4, 3) and np.allclose(rows[:3] @ rows[:3].T, np.eye(3), atol=1e-3) and rows[3, 2] > 100):
+        raise InputError("the bundle's starting pose is damaged: build it again")
+    return Placement(rows[:3], rows[3])
 
 
 def _read(archive: zipfile.ZipFile) -> Bundle:
@@ -141,10 +148,15 @@ def _read(archive: zipfile.ZipFile) -> Bundle:
         raise InputError(f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20} MiB")
 
     def unpack(name: str) -> bytes:
+        if archive.getinfo(name).compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise ValueError  # the other methods unpack without limit
         with archive.open(name) as member:
             return member.read(archive.getinfo(name).file_size)  # with a size, zlib stops there whatever follows
 
+    if archive.getinfo(_MANIFEST).file_size > _MAX_MANIFEST_BYTES:
+        raise InputError(f"its manifest is over the limit of {_MAX_MANIFEST_BYTES >> 20} MiB")
     manifest = json.loads(unpack(_MANIFEST))
+    json.dumps(manifest, allow_nan=False)
     if manifest["format"] != FORMAT or manifest["version"] < 1:
         raise ValueError
     if manifest["version"] > VERSION:
@@ -159,7 +171,11 @@ def _read(archive: zipfile.ZipFile) -> Bundle:
             return entry
         if entry["dtype"] not in _DTYPES:
             raise ValueError
-        return np.frombuffer(members[entry["member"]], entry["dtype"]).reshape(entry["shape"])
+        # Each member serves once, so the limit on their size is a limit on the work too.
+        array = np.frombuffer(members.pop(entry["member"]), entry["dtype"]).reshape(entry["shape"])
+        if array.dtype.kind == "f" and not (np.abs(array) <= _LARGEST_VALUE).all():
+            raise InputError(f"{entry['member']!r} holds values out of range; build it again")
+        return array
 
     if len(manifest["people"]) > MAX_PEOPLE:
         raise InputError(f"it holds more than the limit of {MAX_PEOPLE} people")
@@ -168,7 +184,7 @@ def _read(archive: zipfile.ZipFile) -> Bundle:
             Codebook(**{name: value_of(entry) for name, entry in person["codebook"].items()}),
             {**person["enrolment"]},
             None if person["name"] is None else check_name(person["name"]),
-            person["start"] and _placement(value_of(person["start"])),
+            person["start"] and checked_placement(value_of(person["start"])),
         )
         for person in manifest["people"]
     )

@@ -16,15 +16,29 @@ from .links.port import DEFAULT_BAUD, SerialLink
 
 Record = dict[str, Any]
 MAX_DELAY_S = 0.5
+MAX_WAIT_S = 1.0  # for the reader; by then the sender has gone quiet, and its last pose says nothing
 _CLOCK_DRIFT = 0.001
 _MAX_SENDERS = 10_000
 
 
-class _Client:
+def mqtt_record(message: Any) -> Record | None:
+    """None for what is not one of ours: anyone may publish on a topic."""
+    try:
+        _, device, kind = message.topic.split("/")
+        record = {**json.loads(message.payload), "type": kind, "device": device}
+        if not isinstance(record["t"], float):
+            return None
+        json.dumps(record, allow_nan=False)
+    except (ValueError, TypeError, KeyError, RecursionError):
+        return None
+    return record
+
+
+class Inbox:
     """Keeps each sender's newest pose, and the last events, so that a slow reader never falls behind."""
 
     def __init__(self) -> None:
-        self._poses: dict[str, Record] = {}
+        self._poses: dict[str, tuple[float, Record]] = {}
         self._events: deque[Record] = deque(maxlen=1000)
         self._quickest: dict[str, tuple[object, float, float, float]] = {}
         self._changed = threading.Condition()
@@ -32,21 +46,26 @@ class _Client:
     def get(self, timeout_s: float | None = None) -> Record | None:
         """The next record, or None if none comes in time. Its `type` is "pose", "event" or "expression"."""
         with self._changed:
-            if not self._changed.wait_for(lambda: self._events or self._poses, timeout_s):
-                return None
-            return self._events.popleft() if self._events else self._poses.pop(next(iter(self._poses)))
+            return self._changed.wait_for(self._next, timeout_s)
 
-    def __iter__(self) -> Iterator[Record]:
-        return iter(self.get, None)
+    def put_record(self, record: Record) -> None:
+        device, live = record["device"], record["type"] == "pose" and "unix_time" in record
+        if not (live and self._held_up(device, record.get("run"), record["t"])):
+            self._deliver(device, record)
 
-    def __enter__(self) -> Self:
-        return self
+    def put_frame(self, frame: Record) -> None:
+        kind = frame["type"]
+        if kind == "event" or (kind != "command" and not self._held_up(kind, None, frame["time_ms"] / 1000)):
+            self._deliver(kind, frame)
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        raise NotImplementedError
+    def _next(self) -> Record | None:
+        if self._events:
+            return self._events.popleft()
+        while self._poses:
+            came_at, record = self._poses.pop(next(iter(self._poses)))
+            if time.monotonic() - came_at < MAX_WAIT_S:
+                return record
+        return None
 
     def _held_up(self, sender: str, run: object, t: float) -> bool:
         """Whether a record took much longer to come than the quickest did. The two clocks need not agree."""
@@ -65,8 +84,22 @@ class _Client:
             if record["type"] == "event":
                 self._events.append(record)
             elif len(self._poses) < _MAX_SENDERS:
-                self._poses[sender] = record
+                self._poses[sender] = time.monotonic(), record
             self._changed.notify()
+
+
+class _Client(Inbox):
+    def __iter__(self) -> Iterator[Record]:
+        return iter(self.get, None)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        raise NotImplementedError
 
 
 class MqttClient(_Client):
@@ -90,14 +123,8 @@ class MqttClient(_Client):
         self._link.wait_for_first_try()
 
     def _received(self, message: Any) -> None:
-        try:
-            _, device, kind = message.topic.split("/")
-            record = {**json.loads(message.payload), "type": kind, "device": device}
-            if kind == "pose" and "unix_time" in record and self._held_up(device, record["run"], float(record["t"])):
-                return
-        except (ValueError, TypeError, KeyError, OverflowError, RecursionError):  # someone else's, on our topic
-            return
-        self._deliver(device, record)
+        if record := mqtt_record(message):
+            self.put_record(record)
 
     def send(self, command: str) -> bool:
         """Send "recentre" or "reset". False if there is no connection."""
@@ -114,13 +141,8 @@ class SerialClient(_Client):
 
     def __init__(self, port: str, baud: int = DEFAULT_BAUD) -> None:
         super().__init__()
-        self._link = SerialLink(port, baud, self._received)
+        self._link = SerialLink(port, baud, self.put_frame)
         self._link.wait_for_first_try()
-
-    def _received(self, frame: Record) -> None:
-        kind = frame["type"]
-        if kind == "event" or (kind != "command" and not self._held_up(kind, None, frame["time_ms"] / 1000)):
-            self._deliver(kind, frame)
 
     def send(self, command: str) -> bool:
         """Send "recentre" or "reset". False if the port is not open."""

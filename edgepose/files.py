@@ -1,5 +1,6 @@
-"""Writing files without losing what is there."""
+"""Reading small files within a limit, and writing files without losing what is there."""
 
+import io
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -7,6 +8,17 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from .errors import InputError
+
+
+def read_text(path: Path, max_bytes: int, encoding: str = "utf-8-sig") -> str:
+    with path.open("rb") as file:
+        data = file.read(max_bytes + 1)
+    if len(data) > max_bytes:
+        raise InputError(f"{path} is over the limit of {max_bytes >> 20} MiB: is it the right file?")
+    try:
+        return io.TextIOWrapper(io.BytesIO(data), encoding).read()
+    except UnicodeError:
+        raise InputError(f"{path} is not UTF-8 text: save it as that") from None
 
 
 @contextmanager

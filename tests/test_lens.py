@@ -1,9 +1,13 @@
+import json
+
 import cv2
 import numpy as np
 import pytest
+import yaml
 
 from edgepose import Camera, InputError
-from edgepose.lens import Lens, read_calibration
+from edgepose.calibration import read_calibration
+from edgepose.lens import Lens
 
 CALIBRATED = Camera(640, 480, 530.5, 531.0, (322.0, 236.5), (-0.25, 0.08, 0.001, -0.002, 0.0))
 ROS = """\
@@ -22,6 +26,14 @@ distortion_coefficients:
   cols: 5
   data: [-0.25, 0.08, 1e-3, -0.002, 0]
 """
+AS_LISTS = json.dumps(
+    {
+        "image_width": 640,
+        "image_height": 480,
+        "camera_matrix": CALIBRATED.matrix.tolist(),
+        "distortion_coefficients": [CALIBRATED.distortion],
+    }
+)
 
 
 @pytest.mark.parametrize("suffix", ["yml", "xml", "json"])
@@ -35,7 +47,19 @@ def test_opencv_calibration(tmp_path, suffix):
     assert read_calibration(path) == CALIBRATED
 
 
-@pytest.mark.parametrize("text", [ROS, "\ufeff" + ROS.replace("\n", "\r\n"), "# lens\n---\n" + ROS, ROS.rstrip()])
+@pytest.mark.parametrize(
+    "text",
+    [
+        ROS,
+        "\ufeff" + ROS.replace("\n", "\r\n"),
+        "# lens\n---\n" + ROS,
+        ROS.rstrip(),
+        ROS.replace("narrow_stereo/left", ""),
+        ROS.replace("narrow_stereo/left", "door, 2 m"),
+        AS_LISTS,
+        yaml.safe_dump(json.loads(AS_LISTS)),
+    ],
+)
 def test_ros_calibration(tmp_path, text):
     (tmp_path / "lens.yaml").write_bytes(text.encode())
     assert read_calibration(tmp_path / "lens.yaml") == CALIBRATED
@@ -49,6 +73,9 @@ def test_ros_calibration(tmp_path, text):
         (ROS.replace("530.5,", ""), "camera_matrix|not a calibration"),
         ("", "not a calibration"),
         ("[1, 2", "not a calibration"),
+        ("[" * 5000, "not a calibration"),
+        (ROS.replace("  rows", "\trows"), "line 5"),
+        (ROS.replace("322", ".nan"), "finite"),
     ],
 )
 def test_a_bad_calibration_is_named(tmp_path, text, message):

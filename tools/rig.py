@@ -12,7 +12,7 @@ import sys
 import threading
 import time
 import tty
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -144,12 +144,14 @@ class SerialLine:
 
 
 class Service:
-    """`edgepose run`, with its JSON lines and its log in `folder`."""
+    """`edgepose run`, with its log in `folder`, and its JSON lines if `logged`."""
 
-    def __init__(self, folder: Path, *arguments: object, **environment: str) -> None:
+    def __init__(
+        self, folder: Path, *arguments: object, logged: bool = True, wrapper: Sequence[Any] = (), **environment: str
+    ) -> None:
         self._lines, self._log = folder / "poses.jsonl", folder / "log"
         self._lines.write_bytes(b"")
-        command = [program("edgepose"), "run", "--jsonl", self._lines, *map(str, arguments)]
+        command = [*wrapper, program("edgepose"), "run", *["--jsonl", self._lines] * logged, *map(str, arguments)]
         with self._log.open("w") as log:
             environment = {**os.environ, "STATE_DIRECTORY": str(folder / "state"), **environment}
             self.process = subprocess.Popen(command, stderr=log, env=environment)

@@ -10,6 +10,7 @@ from ..arrays import Floats, Integers
 from ..camera import Camera
 from ..errors import InputError
 from ..face.model import FaceModel
+from ..files import read_text
 from ..geometry import Placement, rotation_about
 from .marks import POINTS, posit
 
@@ -44,10 +45,9 @@ def _sections(text: str) -> dict[str, list[tuple[str, list[list[float]]]]]:
 
 
 def read_candide(path: Path) -> Candide:
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path} is too large for a Candide-3 model")
+    text = read_text(path, MAX_BYTES, "latin-1")
     try:
-        sections = _sections(path.read_text("latin-1"))
+        sections = _sections(text)
         vertices, triangles = (
             np.array([row for _, rows in sections[name] for row in rows]) for name in ("vertex", "face")
         )

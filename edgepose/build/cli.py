@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..face.enrol import enrol
 from ..face.model import DEFAULT_PUPIL_DISTANCE_MM
 from ..files import refuse_overwriting
-from ..lens import Lens, read_calibration
+from ..lens import Lens
 from ..papers import tran
 from .faces import FaceFinder
 from .fitting import fit
@@ -117,21 +117,22 @@ def _build(flags: argparse.Namespace) -> None:
     people = _kept_people(flags)
     if len(people) + len(flags.name) > MAX_PEOPLE:
         raise InputError(f"a bundle holds at most {MAX_PEOPLE} people: for a crowd, use --walk-up")
-    lens = Lens(flags.focal, flags.fov, flags.calibration and read_calibration(flags.calibration))
-    inputs = [read_footage(path, lens) for path in flags.inputs]
-    networks = load_networks(flags.models)
-    if flags.camera is not None:
-        inputs.append(film_turn(flags.camera, lens))
-    if flags.pose_set:
+    lens, networks = Lens.given(flags.focal, flags.fov, flags.calibration), load_networks(flags.models)
+
+    def footage(paths: list[Path]) -> list[Footage]:
+        return read_footage(paths, lens) + ([] if flags.camera is None else [film_turn(flags.camera, lens)])
+
+    if flags.walk_up:
+        bundle = Bundle((), networks)
+    elif flags.pose_set:
         bundle = build_pose_set(flags.pose_set, networks, flags.features == "pixels")
-    elif flags.preset and inputs:
-        bundle = _paper_bundle(flags, inputs, networks)
+    elif flags.preset:
+        bundle = _paper_bundle(flags, footage(flags.inputs[:1]), networks)
     else:
         finder = FaceFinder(networks, flags.pupil_distance)
-        groups = [[footage] for footage in inputs] if len(flags.name) > 1 else [inputs] * bool(inputs)
-        people += [
-            _person(flags, group, finder, name) for group, name in zip(groups, flags.name or [None], strict=False)
-        ]
+        groups = [[path] for path in flags.inputs] if len(flags.name) > 1 else [flags.inputs]
+        for paths, name in zip(groups, flags.name or [None], strict=True):
+            people.append(_person(flags, footage(paths), finder, name))
         bundle = Bundle(tuple(people), networks)
     bundle.save(flags.output)
     _log.info("wrote %s (%.1f MB)", flags.output, flags.output.stat().st_size / 1e6)

@@ -1,18 +1,13 @@
 """Read the photos and videos that a person is enrolled from."""
 
 import math
-import warnings
 from collections.abc import Iterable
 from contextlib import closing
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import cv2
-import numpy as np
 import PIL.Image
-import PIL.ImageOps
-import pillow_heif
 from PIL.ExifTags import IFD, Base
 
 from ..arrays import Image
@@ -23,12 +18,13 @@ from ..sources.choose import open_camera
 from ..sources.files import VideoFile
 from ..sources.frame import CameraSettings, Frame
 from ..sources.guided import guided_turn
+from ..sources.stills import Still, read_still
 
-MAX_MEGAPIXELS = 250
+MAX_KEPT_MEGAPIXELS = 500
 PHOTO_SIDE_PX = 3072  # larger pictures are shrunk: atoms hold about 60 pixels across a face
 VIDEO_SIDE_PX = 960
 VIDEO_SECONDS = 20.0  # the rest of a longer video is not read
-VIDEO_FPS = 15.0
+_VIDEO_STEP_S = 0.06  # every other frame at 30 a second
 _FILM_DIAGONAL_MM = math.hypot(36, 24)
 _MM_PER_RESOLUTION_UNIT = {2: 25.4, 3: 10.0, 4: 1.0}
 
@@ -54,6 +50,7 @@ def _shrunk(image: Image, camera: Camera, side_px: int, t: float) -> Picture:
     if scale < 1:
         size = max(round(image.shape[1] * scale), 1), max(round(image.shape[0] * scale), 1)
         image = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+    image = cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) if image.ndim == 2 else image
     return Picture(image, camera.resized(image.shape[1], image.shape[0]), t)
 
 
@@ -72,56 +69,38 @@ def _exif_camera(exif: PIL.Image.Exif, width: int, height: int) -> Camera | None
         return None
 
 
-def _read_photo(path: Path, photo: PIL.Image.Image, lens: Lens) -> Footage:
-    width, height = photo.size
-    if width * height > MAX_MEGAPIXELS * 1e6:
-        raise InputError(f"{path} is over the limit of {MAX_MEGAPIXELS} megapixels: crop it to the head and shoulders")
-    try:
-        exif = photo.getexif()
-        shrink = min(PHOTO_SIDE_PX / max(width, height), 1)
-        photo.draft(None, (math.ceil(width * shrink), math.ceil(height * shrink)))  # JPEG decodes faster when smaller
-        upright = PIL.ImageOps.exif_transpose(photo)
-        if upright.mode.startswith("I"):  # 16 bits, which `convert` would clip
-            upright = PIL.Image.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
-        image = cv2.cvtColor(np.asarray(upright.convert("RGB")), cv2.COLOR_RGB2BGR)
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError):  # all are Pillow's ways to say damaged
-        raise InputError(f"cannot decode {path}: it is damaged or cut short, so copy it again") from None
-    if (upright.width > upright.height) != (width > height):
-        width, height = height, width
-    camera, origin = lens.camera(width, height, _exif_camera(exif, width, height))
-    return Footage(
-        str(path), [_shrunk(image, camera, PHOTO_SIDE_PX, 0)], camera.focal_px, origin, (camera.width, camera.height)
-    )
+def _from_still(name: str, still: Still, lens: Lens) -> Footage:
+    camera, origin = lens.camera(*still.size_px, _exif_camera(still.exif, *still.size_px))
+    return Footage(name, [_shrunk(still.image, camera, PHOTO_SIDE_PX, 0)], camera.focal_px, origin, still.size_px)
 
 
-def _from_frames(name: str, frames: Iterable[Frame], fps: float, lens: Lens) -> Footage:
-    pictures, stride = [], max(round(fps / VIDEO_FPS), 1)
-    for image, t, reported, colour in islice(frames, 0, math.ceil(VIDEO_SECONDS * fps), stride):
-        camera, origin = lens.camera(image.shape[1], image.shape[0], reported)
-        pictures.append(_shrunk(colour() if colour else image, camera, VIDEO_SIDE_PX, t))
+def _from_frames(name: str, frames: Iterable[Frame], lens: Lens) -> Footage:
+    """By the frames' own times, since phones vary their rate."""
+    pictures: list[Picture] = []
+    for image, t, reported, colour in frames:
+        if pictures and t - pictures[0].t >= VIDEO_SECONDS:
+            break
+        if not pictures or t - pictures[-1].t >= _VIDEO_STEP_S:
+            camera, origin = lens.camera(image.shape[1], image.shape[0], reported)
+            pictures.append(_shrunk(colour() if colour else image, camera, VIDEO_SIDE_PX, t))
     # A stream can change size midway; the tracker takes one camera.
     pictures = [picture for picture in pictures if picture.camera == pictures[-1].camera]
     return Footage(name, pictures, camera.focal_px, origin, (camera.width, camera.height))
 
 
-def _read_video(path: Path, lens: Lens) -> Footage:
-    video = VideoFile(path)
-    return _from_frames(str(path), video, video.fps, lens)
-
-
 def film_turn(source: str, lens: Lens) -> Footage:
     """Guide a person through a head turn. The pictures stay in memory."""
     with closing(open_camera(source, CameraSettings())) as camera:
-        return _from_frames("the recording", guided_turn(camera), camera.fps, lens)
+        return _from_frames("the recording", guided_turn(camera), lens)
 
 
-def read_footage(path: Path, lens: Lens) -> Footage:
-    pillow_heif.register_heif_opener()
-    PIL.Image.MAX_IMAGE_PIXELS = None  # our own limit has a clearer message
-    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):  # of odd EXIF, which is skipped
-        try:
-            photo = PIL.Image.open(file)
-        except (OSError, ValueError):
-            return _read_video(path, lens)
-        # Pillow recognises these two, and they move.
-        return _read_video(path, lens) if photo.format in ("GIF", "MPEG") else _read_photo(path, photo, lens)
+def read_footage(paths: Iterable[Path], lens: Lens) -> list[Footage]:
+    """Of one person."""
+    inputs, pixels = [], 0
+    for path in paths:
+        still = read_still(path, PHOTO_SIDE_PX)
+        inputs.append(_from_still(str(path), still, lens) if still else _from_frames(str(path), VideoFile(path), lens))
+        pixels += sum(camera.width * camera.height for _, camera, _ in inputs[-1].pictures)
+        if pixels > MAX_KEPT_MEGAPIXELS * 1e6:
+            raise InputError("that is more than about 70 photos or a minute of video for one person: give fewer files")
+    return inputs

@@ -10,6 +10,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from ..errors import InputError
+from ..files import read_text
 
 CREDENTIAL = "mqtt-password"  # the name to give systemd's LoadCredential=
 # A Pi's serial number comes first: devices flashed from one image may share their host name and machine id.
@@ -36,10 +37,7 @@ def topic(device: str, leaf: str) -> str:
 def _password(path: Path | None) -> str | None:
     if path is None and (folder := os.environ.get("CREDENTIALS_DIRECTORY")) and Path(folder, CREDENTIAL).exists():
         path = Path(folder, CREDENTIAL)
-    try:
-        return None if path is None else path.read_text("utf-8-sig").rstrip("\r\n")
-    except UnicodeError:
-        raise InputError(f"the password file {path} is not UTF-8 text: save it as that") from None
+    return None if path is None else read_text(path, 1 << 20).rstrip("\n")
 
 
 def _tls(ca: Path | None, certificate: Path | None) -> ssl.SSLContext:

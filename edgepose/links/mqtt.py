@@ -24,6 +24,7 @@ CONNECT_S = 3.0
 PROBE_EVERY_S = 0.2
 STALLED_S = 0.4  # a probe unanswered for this long stops publishing, so that old poses do not pile up in the kernel
 GIVE_UP_S = 3.0
+MAX_MESSAGE_BYTES = 1 << 16
 
 
 class Retained(NamedTuple):
@@ -153,5 +154,7 @@ class MqttLink:
             with self._lock:
                 if client.loop_read() or client.loop_write() or client.loop_misc():
                     raise OSError("the connection was lost")
+                # MQTT 3 cannot decline a large message, and paho would hold all 256 MB of one. Cut short, it is ignored.
+                del client._in_packet["packet"][MAX_MESSAGE_BYTES:]
         if self._unanswered_s() > GIVE_UP_S:
             raise OSError("stopped answering")

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from ..arrays import Floats, Image
-from ..bundle import Bundle, Section, checked_section
+from ..bundle import Bundle, Section, checked_placement, checked_section
 from ..camera import Camera
 from ..codebook import quantise
 from ..face.model import FaceModel
@@ -99,7 +99,7 @@ class PaperTracker:
     def __init__(self, bundle: Bundle, camera: Camera, energy: str = "l1") -> None:
         section = checked_section(bundle, SECTION, _LAYOUT)
         self.camera, self._points_mm, self._units_mm = camera, section["points_mm"], section["units_mm"]
-        self._start = self._placement = Placement(section["start"][:3].astype(float), section["start"][3].astype(float))
+        self._start = self._placement = checked_placement(section["start"])
         atoms = unit(section["atoms"].astype(np.float32))
         self._energy = sparse_energy(atoms) if energy == "l1" else mahalanobis_energy(atoms, energy == "pca")
         self._expression: Floats = np.zeros(6)

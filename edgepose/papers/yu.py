@@ -50,7 +50,9 @@ def read_samples(path: Path, more_columns: tuple[str, ...] = ()) -> list[tuple[S
             if not 8 <= min(width, height) <= max(width, height) <= 10_000:
                 raise InputError(f"{row.where}: the box's width and height must be 8 to 10000 pixels")
             box = x, y, width, height
-        samples.append((Sample(name, path.parent / name.replace("\\", "/"), box), row))
+        if not (picture := path.parent / name.replace("\\", "/")).is_file():
+            raise InputError(f"{row.where}: there is no file {name!r}; names are relative to the table's folder")
+        samples.append((Sample(name, picture, box), row))
     return samples
 
 

@@ -1,6 +1,7 @@
 """The `edgepose` command line. Commands are imported as they are needed, so that `run` starts quickly."""
 
 import argparse
+import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -23,9 +24,9 @@ def _run(flags: argparse.Namespace) -> None:
 
 
 def _info(flags: argparse.Namespace) -> None:
-    from .info import print_info
+    from .info import describe, summary
 
-    print_info(flags.bundle, flags.json)
+    print(json.dumps(describe(flags.bundle)) if flags.json else summary(flags.bundle))
 
 
 def _doctor(flags: argparse.Namespace) -> int:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..attention import Screen
 from ..errors import InputError
-from ..lens import Lens, read_calibration
+from ..lens import Lens
 from ..links.broker import Broker, check_device, default_device
 from ..links.port import DEFAULT_BAUD
 from ..reference import Reference
@@ -145,7 +145,7 @@ class Config:
         return Screen(*self.screen_m, self.screen_camera_m, Reference("mount", self.mount.quaternion))
 
     def lens(self) -> Lens:
-        return Lens(self.focal, self.fov, read_calibration(self.calibration) if self.calibration else None)
+        return Lens.given(self.focal, self.fov, self.calibration)
 
     def broker(self) -> Broker | None:
         if self.mqtt is None:

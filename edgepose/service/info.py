@@ -5,11 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from ..bundle import VERSION, Bundle
+from ..face.detector import Detector
+from ..face.landmarker import Landmarker
 from ..kernels.imaging import NEGATIVE_COUNT, PATCH_SIDE, POSITIVE_COUNT
 
 
 def describe(path: Path) -> dict[str, Any]:
     bundle = Bundle.load(path)
+    Detector(bundle.networks.detector), Landmarker(bundle.networks.landmarks)  # loading them checks them
     people = []
     for codebook, enrolment, name, _ in bundle.people:
         pitches, yaws, landmarks = codebook.visibility.shape
@@ -36,22 +39,21 @@ def describe(path: Path) -> dict[str, Any]:
     }
 
 
-def print_info(path: Path, as_json: bool) -> None:
+def summary(path: Path) -> str:
+    """Whatever text the bundle brings is escaped, so that it cannot steer a terminal."""
     facts = describe(path)
-    if as_json:
-        print(json.dumps(facts))
-        return
-    print(f"{facts['file']}: {facts['bytes'] / 1e6:.1f} MB, format {facts['format_version']}, checksums correct")
-    print("networks: MediaPipe's face detector and face landmarks (Apache-2.0)")
-    for section in facts["sections"]:
-        print(f"holds the dictionary of a published method: {json.dumps(section)}")
+    lines = [
+        f"{facts['file']}: {facts['bytes'] / 1e6:.1f} MB, format {facts['format_version']}, checksums correct",
+        "networks: MediaPipe's face detector and face landmarks (Apache-2.0)",
+        *(f"holds the dictionary of a published method: {json.dumps(section)}" for section in facts["sections"]),
+    ]
     if not (facts["people"] or facts["sections"]):
-        print("walk-up: it holds no face, and enrols whoever steps up")
+        lines.append("walk-up: it holds no face, and enrols whoever steps up")
     for person in facts["people"]:
-        print(
+        lines.append(
             "{title}: {landmarks} landmarks in {views} views, to {max_yaw_deg:g} degrees of yaw and {max_pitch_deg:g} "
             "of pitch\n  codebooks: {positive_atoms} positive and {negative_atoms} negative atoms at a time, "
             "{patch_px}x{patch_px} pixels of {mm_per_px:g} mm".format(title=person["name"] or "person", **person)
         )
-        for name, value in person["enrolment"].items():
-            print(f"  {json.dumps(name)[1:-1]}: {json.dumps(value)}")
+        lines += [f"  {json.dumps(name)[1:-1]}: {json.dumps(value)}" for name, value in person["enrolment"].items()]
+    return "\n".join(lines)

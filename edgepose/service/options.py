@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
+from ..files import read_text
 
 MAX_CONFIG_BYTES = 1 << 20
 
@@ -98,11 +99,8 @@ def checked_values(values: dict[str, Any], settings: type, file: Path | None = N
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    if path.stat().st_size > MAX_CONFIG_BYTES:
-        raise InputError(f"{path} is over {MAX_CONFIG_BYTES >> 20} MiB, too large for a configuration file")
+    text = read_text(path, MAX_CONFIG_BYTES)
     try:
-        return tomllib.loads(path.read_text("utf-8-sig"))
-    except UnicodeError:
-        raise InputError(f"{path} is not UTF-8 text: save it as that") from None
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}") from None

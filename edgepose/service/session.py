@@ -1,5 +1,6 @@
 """From a source's frames to numbered poses, through changes of picture size and of bundle."""
 
+import ctypes
 import logging
 import time
 from typing import Protocol
@@ -61,19 +62,10 @@ class Session:
     def pose(self, frame: Frame | None) -> Pose:
         """In the camera's frame. No frame means no camera."""
         self._frame += 1
-        if frame is None:
+        if frame is None or (tracker := self._tracker_for(frame)) is None:
             return Pose(self._frame, time.monotonic(), "no_camera", self._track, 0.0)
-        if self._reloaded is not None:
-            (self._bundle, tracker), self._reloaded = self._reloaded, None
-            if self.tracker is not None:
-                same = tracker.camera == self.tracker.camera
-                self._switch(tracker if same else self._new_tracker(self._bundle, self.tracker.camera))
-        if (frame.image.shape[:2], frame.camera) != self._optics:
-            self._optics = frame.image.shape[:2], frame.camera
-            self._switch(self._new_tracker(self._bundle, self._framing.camera(self._camera_of(frame))))
-        assert self.tracker is not None
         # The detector finds more faces in colour; tracking needs only luma.
-        pose = self.tracker.update(self._picture(frame, in_colour=self._searching), frame.t)
+        pose = tracker.update(self._picture(frame, in_colour=self._searching), frame.t)
         self._searching, self._track = pose.state != "tracking", self._earlier_tracks + pose.track
         if pose.frame != self._frame or self._earlier_tracks:
             others = tuple(
@@ -82,6 +74,24 @@ class Session:
             pose = pose._replace(frame=self._frame, track=self._track, others=others)
         self._last_track = max(self._last_track, self._track, *[each.track for each in pose.others])
         return pose
+
+    def _tracker_for(self, frame: Frame) -> AnyTracker | None:
+        if self._reloaded is not None:
+            (self._bundle, tracker), self._reloaded = self._reloaded, None
+            if self.tracker is not None:
+                same = tracker.camera == self.tracker.camera
+                self._switch(tracker if same else self._new_tracker(self._bundle, self.tracker.camera))
+        if (optics := (frame.image.shape[:2], frame.camera)) != self._optics:
+            try:
+                self._switch(self._new_tracker(self._bundle, self._framing.camera(self._camera_of(frame))))
+            except InputError as error:
+                if not (self._live and self._optics):
+                    raise
+                # The settings suited this camera before, so it may well come back as it was.
+                _log.warning("waiting for the camera's usual picture: %s", error)
+                self.tracker = None
+            self._optics = optics
+        return self.tracker
 
     def _new_tracker(self, bundle: Bundle, camera: Camera) -> AnyTracker:
         if "tran2013" in bundle.sections:
@@ -94,12 +104,15 @@ class Session:
 
     def _switch(self, tracker: AnyTracker) -> None:
         self.tracker, self._earlier_tracks = tracker, self._last_track
+        # glibc would keep the old tracker's memory, in the arena of whichever thread made it.
+        getattr(ctypes.CDLL(None), "malloc_trim", int)(0)
 
     def _camera_of(self, frame: Frame) -> Camera:
         height, width = frame.image.shape[:2]
         first = self._first_camera
-        if first and self._lens.focal_px and first.has_shape_of(width, height):
-            camera, origin = first.resized(width, height), "rescaled"  # the focal length was given for the first size
+        if first and self._lens.focal_px:  # it was given for the first size
+            camera = Camera(width, height, first.focal_px * max(width, height) / max(first.width, first.height))
+            origin = "rescaled" if first.has_shape_of(width, height) else "guessed, as the picture has another shape"
         else:
             camera, origin = self._lens.camera(width, height, frame.camera)
         self._first_camera = first or camera

@@ -13,6 +13,11 @@ from . import home_assistant
 from .record import COMMANDS, SCHEMA, Command, Message, to_json
 
 
+def command_in(message: MQTTMessage) -> Command | None:
+    """A retained one does not count: it would be obeyed again at every reconnection."""
+    return None if message.retain else COMMANDS.get(bytes(message.payload).strip().lower())
+
+
 class MqttSink:
     def __init__(self, broker: Broker, device: str, discoverable: bool, on_command: Callable[[Command], None]) -> None:
         self._device, self._pose_topic, self._on_command = device, topic(device, "pose"), on_command
@@ -30,8 +35,7 @@ class MqttSink:
         )
 
     def _received(self, message: MQTTMessage) -> None:
-        # A retained command would be obeyed again at every reconnection.
-        if not message.retain and (command := COMMANDS.get(bytes(message.payload[:64]).strip().lower())):
+        if command := command_in(message):
             self._on_command(command)
 
     def send(self, message: Message) -> None:

@@ -1,18 +1,21 @@
 """Frames from a video file or a folder of pictures: every one, in order, on the file's own clock."""
 
+import logging
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 import cv2
-import numpy as np
 
 from ..arrays import Image
 from ..errors import InputError
 from .frame import Frame
 
-PICTURE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
+PICTURE_SUFFIXES = {".bmp", ".heic", ".heif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 DEFAULT_FPS = 30.0
+MAX_VIDEO_SIDE_PX = 8192
+_PACKETS_TRIED = 100
+_log = logging.getLogger(__name__)
 
 
 class VideoFile:
@@ -22,6 +25,8 @@ class VideoFile:
         # An absolute path cannot be mistaken for one of FFmpeg's protocols.
         self._capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
         self._capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)  # off by default in OpenCV 4.11
+        if max(map(self._capture.get, (cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT))) > MAX_VIDEO_SIDE_PX:
+            raise InputError(f"{path} is over the limit of {MAX_VIDEO_SIDE_PX} pixels a side: make it smaller")
         fps = self._capture.get(cv2.CAP_PROP_FPS)
         self.fps = fps if 0.1 <= fps < 1000 else DEFAULT_FPS
 
@@ -34,10 +39,20 @@ class VideoFile:
                     t = last_t + 1 / self.fps
                 last_t = t
                 yield Frame(image, t)
+            if last_t is not None:
+                self._check_end(last_t)
         finally:
             self._capture.release()
         if last_t is None:
             raise InputError(f"cannot decode {self._path}: it is damaged, or not a picture or video")
+
+    def _check_end(self, last_t: float) -> None:
+        """OpenCV reports a frame that it cannot decode as it does the end of the file."""
+        if any(self._capture.grab() for _ in range(_PACKETS_TRIED)):
+            raise InputError(f"{self._path} is damaged after {last_t:.1f} s: copy it again, or encode it afresh")
+        length_s = self._capture.get(cv2.CAP_PROP_FRAME_COUNT) / self.fps
+        if last_t + 1 < 0.9 * length_s:  # no error, since a trimmed or loosely indexed file looks the same
+            _log.warning("%s may be cut short: it ends after %.1f s of %.1f", self._path, last_t, length_s)
 
 
 def _natural_order(path: Path) -> list[str | int]:
@@ -54,11 +69,11 @@ def pictures_in(folder: Path, suffixes: set[str] = PICTURE_SUFFIXES) -> list[Pat
 
 
 def read_picture(path: Path) -> Image:
-    data = np.fromfile(path, np.uint8)
-    image = cv2.imdecode(data, cv2.IMREAD_ANYCOLOR) if data.size else None
-    if image is None:
+    from .stills import read_still
+
+    if (still := read_still(path)) is None:
         raise InputError(f"cannot decode {path}: it is damaged, or not a picture")
-    return image
+    return still.image
 
 
 class Pictures:

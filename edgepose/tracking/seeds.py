@@ -32,7 +32,7 @@ class Seeder:
         aimed = rays @ camera_from_aim
         seen = (aimed[:, 0] + 1j * aimed[:, 1]) / aimed[:, 2]
         # In complex numbers, the best scale and roll of each view are one ratio.
-        similarities = (self._drawn_mm.conj() * seen) @ _WEIGHTS / (np.abs(self._drawn_mm) ** 2 @ _WEIGHTS)
+        similarities = (self._drawn_mm.conj() * seen) @ _WEIGHTS / (np.abs(self._drawn_mm) ** 2 @ _WEIGHTS + 1e-9)
         by_points = np.argsort(np.abs(similarities[:, None] * self._drawn_mm - seen) ** 2 @ _WEIGHTS).tolist()
 
         def upright(view: int) -> tuple[Floats, float]:

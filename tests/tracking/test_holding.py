@@ -74,7 +74,7 @@ def test_found_again_anywhere_within_half_a_second(bundle, puppet, position_m):
     assert poses[-1].position_m == pytest.approx(position_m, rel=0.05, abs=0.01)
 
 
-@pytest.mark.parametrize("position_m", [(0.85, 0.6, 2.0), (-0.85, -0.55, 2.0), (0.1, -0.5, 2.0), (-0.2, 0.1, 0.6)])
+@pytest.mark.parametrize("position_m", [(0.85, 0.6, 2.0), (-0.85, -0.55, 2.0), (0.4, -0.3, 2.0), (-0.2, 0.1, 0.6)])
 def test_a_scene_that_moves_all_over_is_searched_as_quickly_and_within_a_budget(
     bundle, puppet, position_m, monkeypatch
 ):

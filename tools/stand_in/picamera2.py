@@ -1,12 +1,15 @@
 """A stand-in for picamera2 with a Camera Module 2, written from the source of picamera2 0.3.38.
 
-It shows the picture at $PICTURE, and stalls while that file is missing. It has the real one's traps: padded rows, a
-zoomed-in default mode, few buffers, and a timed-out capture that stays queued.
+It shows the picture at $PICTURE, or that folder's pictures in turn, at $SPEED times the frame rate, and stalls while
+they are missing. It has the real one's traps: padded rows, a zoomed-in default mode, few buffers, and a timed-out
+capture that stays queued.
 """
 
 import os
 import time
 from contextlib import contextmanager
+from functools import cache
+from itertools import cycle
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -20,6 +23,13 @@ MODES = [
     {"size": (1920, 1080), "bit_depth": 10, "fps": 47.57, "crop_limits": (680, 692, 1920, 1080)},
     {"size": (3280, 2464), "bit_depth": 10, "fps": 21.19, "crop_limits": (0, 0, 3280, 2464)},
 ]
+
+
+@cache
+def _pictures(name):
+    pictures = [cv2.imread(str(path)) for path in sorted(Path(name).glob("*.png")) or [name]]
+    padded = (np.pad(picture, ((0, 0), (0, STRIDE - picture.shape[1]), (0, 0))) for picture in pictures)
+    return cycle([cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420) for picture in padded])
 
 
 @contextmanager
@@ -64,13 +74,12 @@ class Picamera2:
 
     def capture_request(self, wait):
         controls = self.config["controls"]
-        time.sleep(controls["FrameDurationLimits"][0] / 1e6)
+        time.sleep(controls["FrameDurationLimits"][0] / 1e6 / float(os.environ.get("SPEED", 1)))
         if self.held >= self.config["buffer_count"] or not Path(os.environ["PICTURE"]).exists():
             self.job_queued = True
             time.sleep(wait)
             raise TimeoutError
-        picture = cv2.imread(os.environ["PICTURE"])
-        planes = cv2.cvtColor(np.pad(picture, ((0, 0), (0, STRIDE - picture.shape[1]), (0, 0))), cv2.COLOR_BGR2YUV_I420)
+        planes = next(_pictures(os.environ["PICTURE"])).copy()
         metadata = {
             "SensorTimestamp": time.monotonic_ns() - 20_000_000,
             "ExposureTime": controls.get("ExposureTime", 10_000),

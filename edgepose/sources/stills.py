@@ -1,0 +1,56 @@
+"""Decode a still picture, upright and in 8 bits. Import this when it is needed: Pillow is slow to load."""
+
+import math
+import warnings
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+import PIL.Image
+import PIL.ImageOps
+
+from ..arrays import Image
+from ..errors import InputError
+
+MAX_MEGAPIXELS = 250
+_MOVING = ("GIF", "MPEG")  # which Pillow recognises too
+
+
+class Still(NamedTuple):
+    image: Image  # grey or BGR
+    size_px: tuple[int, int]  # upright, at the file's own resolution
+    exif: PIL.Image.Exif
+
+
+def read_still(path: Path, wanted_side_px: float = math.inf) -> Still | None:
+    """None if the file is not a still picture. A JPEG larger than wanted is decoded smaller, for speed."""
+    PIL.Image.MAX_IMAGE_PIXELS = None  # our own limit has a clearer message
+    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):  # of odd EXIF, which is skipped
+        if file.read(12)[4:] in (b"ftypheic", b"ftypheix", b"ftypmif1"):
+            import pillow_heif
+
+            pillow_heif.register_heif_opener()
+        try:
+            photo = PIL.Image.open(file)
+        except (OSError, ValueError):
+            return None
+        if photo.format in _MOVING:
+            return None
+        width, height = photo.size
+        if width * height > MAX_MEGAPIXELS * 1e6:
+            raise InputError(f"{path} is over the limit of {MAX_MEGAPIXELS} megapixels: crop it or make it smaller")
+        try:
+            exif, shrink = photo.getexif(), min(wanted_side_px / max(width, height), 1)
+            photo.draft(None, (math.ceil(width * shrink), math.ceil(height * shrink)))
+            upright = PIL.ImageOps.exif_transpose(photo)
+            if upright.mode.startswith("I"):  # 16 bits, which `convert` would clip
+                image = (np.asarray(upright) >> 8).astype(np.uint8)
+            elif upright.mode == "L":
+                image = np.asarray(upright)
+            else:
+                image = cv2.cvtColor(np.asarray(upright.convert("RGB")), cv2.COLOR_RGB2BGR)
+        except (OSError, ValueError, SyntaxError, EOFError, RuntimeError):  # all are Pillow's ways to say damaged
+            raise InputError(f"cannot decode {path}: it is damaged or cut short, so copy it again") from None
+    turned = (upright.width > upright.height) != (width > height)
+    return Still(image, (height, width) if turned else (width, height), exif)
