@@ -64,6 +64,7 @@ def connect(broker: Broker, client_id: str = "", will: Retained | None = None) -
         raise OSError("did not answer: check the port, and whether it needs mqtts:// or a client certificate")
     link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     link.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 32768)
+    link.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 32768)  # paho reads up to 100 of these before it returns
     return client
 
 
@@ -154,7 +155,7 @@ class MqttLink:
             with self._lock:
                 if client.loop_read() or client.loop_write() or client.loop_misc():
                     raise OSError("the connection was lost")
-                # MQTT 3 cannot decline a large message, and paho would hold all 256 MB of one. Cut short, it is ignored.
+                # MQTT 3 cannot decline a message, and paho would gather up to 256 MB. Cut short, it is ignored.
                 del client._in_packet["packet"][MAX_MESSAGE_BYTES:]
         if self._unanswered_s() > GIVE_UP_S:
             raise OSError("stopped answering")
