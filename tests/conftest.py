@@ -88,9 +88,9 @@ def turned_file(puppet, tmp_path_factory):
 def serve(keep, tmp_path, bundle_file, turned_file):
     """Starts the real command on a live source."""
 
-    def start(*flags, bundle=bundle_file, source=turned_file, **environment):
+    def start(*flags, bundle=bundle_file, source=turned_file, **options):
         arguments = bundle, "--source", source, "--realtime", "--loop", "--focal", 600, "--device", "door", *flags
-        return keep(rig.Service(tmp_path, *arguments, **environment))
+        return keep(rig.Service(tmp_path, *arguments, **options))
 
     return start
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -19,6 +20,11 @@ def require(available, what):
     """Skip without `what`, except in CI, where a skip would hide a gap."""
     if not available:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+def installed(name):
+    require(shutil.which(name), name)
+    return name
 
 
 def shared(name):

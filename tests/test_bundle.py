@@ -1,5 +1,3 @@
-import hashlib
-import json
 import zipfile
 from dataclasses import fields
 
@@ -10,19 +8,13 @@ from edgepose import Bundle, InputError
 from edgepose.bundle import MAX_UNPACKED_BYTES, VERSION
 from edgepose.codebook import Codebook
 from edgepose.kernels.imaging import STORED_ATOM_SCALE
+from tools.fuzz_targets import repacked, unpacked
 
 
 def rewritten(source, target, change, checksums=True):
-    with zipfile.ZipFile(source) as archive:
-        members = {name: archive.read(name) for name in archive.namelist()}
-    manifest = json.loads(members.pop("manifest.json"))
+    manifest, members = unpacked(source)
     change(manifest, members)
-    if checksums:
-        manifest["sha256"] = {name: hashlib.sha256(data).hexdigest() for name, data in members.items()}
-    with zipfile.ZipFile(target, "w") as archive:
-        for name, data in {"manifest.json": json.dumps(manifest), **members}.items():
-            archive.writestr(name, data)
-    return target
+    return repacked(target, manifest, members, checksums)
 
 
 def test_saving_what_was_loaded_gives_the_same_private_file(bundle, bundle_file, tmp_path):

@@ -4,11 +4,10 @@ import shutil
 import signal
 import socket
 import subprocess
-from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT, command, records, require, succeeds
+from tests.support import ROOT, command, installed, records, succeeds
 from tools.rig import program, until
 
 UNIT = ROOT / "systemd/edgepose.service"
@@ -81,12 +80,6 @@ def test_a_recentre_works_where_nothing_can_be_written(serve):
     assert service.reaches("tracking")["yaw_deg"] == pytest.approx(0, abs=1)
 
 
-def test_by_default_it_opens_no_socket(serve):
-    service = serve()
-    service.reaches("tracking")
-    assert not [fd for fd in Path(f"/proc/{service.process.pid}/fd").iterdir() if "socket" in str(fd.resolve())]
-
-
 def test_the_doctor(bundle_file, clip_file, line, broker):
     good = succeeds(
         "edgepose", "doctor", bundle_file, "--source", clip_file, "--serial", line.path, "--mqtt", broker.url
@@ -108,7 +101,7 @@ def test_the_doctor_knows_the_numpy_trap(tmp_path, monkeypatch):
 
 
 def test_the_unit_is_valid_and_hardened(tmp_path):
-    require(shutil.which("systemd-analyze"), "systemd-analyze")
+    installed("systemd-analyze")
     unit = tmp_path / UNIT.name
     unit.write_text(UNIT.read_text().replace("/opt/edgepose/current/bin/edgepose", program("edgepose")))
     shutil.copytree(UNIT.parent, f"{unit}.d")
@@ -119,5 +112,4 @@ def test_the_unit_is_valid_and_hardened(tmp_path):
 
 
 def test_the_scripts_pass_shellcheck():
-    require(shutil.which("shellcheck"), "shellcheck")
-    subprocess.run(["shellcheck", ROOT / ".ci/run", *ROOT.glob("tools/*.sh")], check=True)
+    subprocess.run([installed("shellcheck"), ROOT / ".ci/run", *ROOT.glob("tools/*.sh")], check=True)

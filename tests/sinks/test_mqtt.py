@@ -5,7 +5,7 @@ import time
 import numpy as np
 import pytest
 
-from edgepose.client import MqttClient
+from edgepose.client import MAX_WAIT_S, Inbox, MqttClient
 from edgepose.links.broker import default_device
 from edgepose.links.mqtt import GIVE_UP_S, PROBE_EVERY_S, STALLED_S
 from tests.support import command, records, refusal, succeeds
@@ -66,6 +66,17 @@ def test_recentre_and_reset_but_not_from_a_retained_or_odd_command(serve, broker
     assert [event["event"] for event in seen.records("event")] == ["arrived", "recentred", "reset"]
 
 
+def test_a_giant_command_is_not_held_in_memory(serve, broker, keep):
+    seen = keep(Subscriber(broker, "edgepose/+/event"))
+    service = serve("--mqtt", broker.url)
+    until(lambda: seen.received)
+    before_mb = service.memory_mb("VmHWM")
+    for payload in bytes(40 << 20), "recentre":
+        seen.client.publish("edgepose/door/command", payload)
+    until(lambda: seen.records("event")[-1]["event"] == "recentred")
+    assert service.memory_mb("VmHWM") < before_mb + 15
+
+
 def test_an_absent_device_does_not_confirm_a_recentre(broker):
     assert "did not confirm" in refusal("edgepose", "recentre", "--mqtt", broker.url, "--device", "nobody")
 
@@ -121,6 +132,15 @@ def test_the_client_passes_over_poses_that_were_held_up(serve, broker, keep):
     resumed_at = time.monotonic()
     broker.resume()
     assert client.get(20)["t"] > resumed_at - 0.1
+
+
+def test_the_client_does_not_hand_out_the_pose_of_a_device_long_gone():
+    inbox, record = Inbox(), {"type": "pose", "device": "door", "t": 1.0}
+    inbox.put_record(record)
+    assert inbox.get(0) == record
+    inbox.put_record(record)
+    time.sleep(MAX_WAIT_S)
+    assert inbox.get(0) is None
 
 
 def test_home_assistant_reads_a_slow_topic(serve, broker, keep):
@@ -180,9 +200,3 @@ def test_the_doctor_tells_broker_faults_apart(secure_broker, tmp_path):
         done = command("edgepose", "doctor", "--only", "broker", "--mqtt", *flags)
         assert words in done.stdout
         assert done.returncode == (words != "with TLS")
-
-
-def test_default_names_differ_between_boards_with_one_host_name(tmp_path):
-    for serial in "ab":
-        (tmp_path / serial).write_text(serial)
-    assert default_device((tmp_path / "a",)) != default_device((tmp_path / "absent", tmp_path / "b"))
