@@ -32,10 +32,18 @@ class Retained(NamedTuple):
     payload: str
 
 
+class _FrugalClient(Client):
+    """MQTT 3 cannot decline a message, and paho would gather up to 256 MB of one. Cut short, it is ignored."""
+
+    def _sock_recv(self, bufsize: int) -> bytes:
+        del self._in_packet["packet"][MAX_MESSAGE_BYTES:]
+        return super()._sock_recv(min(bufsize, MAX_MESSAGE_BYTES))
+
+
 def connect(broker: Broker, client_id: str = "", will: Retained | None = None) -> Client:
     """A client that the broker has accepted. Raises OSError with the reason and the remedy."""
     answers: list[Any] = []
-    client = Client(CallbackAPIVersion.VERSION2, client_id, reconnect_on_failure=False)
+    client = _FrugalClient(CallbackAPIVersion.VERSION2, client_id, reconnect_on_failure=False)
     client.on_connect = lambda _client, _data, _flags, reason, _properties: answers.append(reason)
     client.connect_timeout = CONNECT_S
     if broker.user:
@@ -64,7 +72,6 @@ def connect(broker: Broker, client_id: str = "", will: Retained | None = None) -
         raise OSError("did not answer: check the port, and whether it needs mqtts:// or a client certificate")
     link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     link.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 32768)
-    link.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 32768)  # paho reads up to 100 of these before it returns
     return client
 
 
@@ -155,7 +162,5 @@ class MqttLink:
             with self._lock:
                 if client.loop_read() or client.loop_write() or client.loop_misc():
                     raise OSError("the connection was lost")
-                # MQTT 3 cannot decline a message, and paho would gather up to 256 MB. Cut short, it is ignored.
-                del client._in_packet["packet"][MAX_MESSAGE_BYTES:]
         if self._unanswered_s() > GIVE_UP_S:
             raise OSError("stopped answering")

@@ -23,6 +23,7 @@ from ..sources.playback import Playback, looped
 from ..workers import Mailbox
 from .centring import Centring
 from .config import Config
+from .memory import share_one_heap
 from .outputs import Outputs
 from .session import Session
 from .systemd import Notifier
@@ -57,6 +58,7 @@ def run(config: Config, config_file: Path | None = None) -> None:
     secret_files = config.mqtt_password_file, config.mqtt_ca, config.mqtt_certificate, config.preview_token_file
     inputs = config.bundle, Path(config.source), config.calibration, config_file, *secret_files
     refuse_overwriting([config.overlay, config.jsonl_path], inputs)
+    share_one_heap()
     with ExitStack() as stack:
         frames, fps = _open_source(config, config.source, stack)  # a camera starts up while the bundle loads
         serve(config, frames, fps, live=isinstance(frames, LiveSource))

@@ -1,6 +1,5 @@
 """From a source's frames to numbered poses, through changes of picture size and of bundle."""
 
-import ctypes
 import logging
 import time
 from typing import Protocol
@@ -14,6 +13,7 @@ from ..pose import Pose
 from ..sources.frame import Frame
 from ..tracking.tracker import Tracker
 from .config import Config
+from .memory import trim_heap
 
 _log = logging.getLogger(__name__)
 
@@ -104,8 +104,7 @@ class Session:
 
     def _switch(self, tracker: AnyTracker) -> None:
         self.tracker, self._earlier_tracks = tracker, self._last_track
-        # glibc would keep the old tracker's memory, in the arena of whichever thread made it.
-        getattr(ctypes.CDLL(None), "malloc_trim", int)(0)
+        trim_heap()
 
     def _camera_of(self, frame: Frame) -> Camera:
         height, width = frame.image.shape[:2]

@@ -1,0 +1,17 @@
+"""Keep glibc from holding on to the memory of trackers that have been replaced. Other C libraries are left alone."""
+
+import ctypes
+
+_LIBC = ctypes.CDLL(None)
+_M_ARENA_MAX = -8
+
+
+def share_one_heap() -> None:
+    """Call before any thread starts. A thread's own heap would never be trimmed."""
+    if hasattr(_LIBC, "mallopt"):
+        _LIBC.mallopt(_M_ARENA_MAX, 1)
+
+
+def trim_heap() -> None:
+    if hasattr(_LIBC, "malloc_trim"):
+        _LIBC.malloc_trim(0)
