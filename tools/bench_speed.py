@@ -6,6 +6,7 @@ python tools/bench_speed.py [PART ...]
 import importlib
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -22,6 +23,7 @@ from rig import Mosquitto, SerialLine, Service, free_port, program, until
 from edgepose import Bundle, Camera, Tracker
 from edgepose.service.config import Config
 from edgepose.service.run import serve
+from edgepose.sinks.video import VideoOut
 from edgepose.sources.files import VideoFile
 from edgepose.sources.frame import Frame
 
@@ -206,7 +208,40 @@ def builds():
     row("classify, 1860 pictures", f"{seconds(*classify, POSE_SET):.1f} s")
 
 
-PARTS = {part.__name__: part for part in (api, searching, loop, start, memory, builds)}
+def _cost(name, *arguments):
+    start = time.perf_counter()
+    command = [shutil.which("time"), "-f%M", program(name), *map(str, arguments)]
+    peak_kb = subprocess.run(command, check=True, capture_output=True).stderr.split()[-1]
+    return f"{time.perf_counter() - start:.1f} s, {int(peak_kb) / 1024:.0f} MB"
+
+
+def large():
+    """Inputs of about ten times the usual size: time and peak memory. It needs GNU time"""
+    portrait, out = cv2.imread(str(HEAD / "portrait.jpg")), FOLDER / "large.epb"
+    cv2.imwrite(huge := str(FOLDER / "huge.jpg"), cv2.resize(portrait, (16000, 12000)))
+    cv2.imwrite(photo := str(FOLDER / "photo.jpg"), cv2.resize(portrait, (4000, 3000)))
+    turn = frames_of(HEAD / "turn.mp4")
+    for name, size, repeats in ("long.mp4", (1920, 1440), 10), ("sharp.mp4", (3840, 2880), 1):
+        with closing(VideoOut(FOLDER / name, 30)) as video:
+            for frame in turn * repeats:
+                video.write(cv2.resize(frame, size))
+    header, *lines = POSE_SET.read_text().splitlines()
+    (FOLDER / "labels.csv").write_text("\n".join([header, *[f"{POSE_SET.parent}/{line}" for line in lines] * 10]))
+    team = [argument for number in range(16) for argument in (f"--name={number}", HEAD / "portrait.jpg")]
+    for name, arguments in {
+        "build, a photo of 192 megapixels": (huge,),
+        "build, 50 photos of 12 megapixels": (photo,) * 50,
+        "build, a minute of 1920x1440 video": (FOLDER / "long.mp4",),
+        "build, a pose set of 18,600 pictures": ("--pose-set", FOLDER / "labels.csv"),
+        "build, 16 people": team,
+    }.items():
+        out.unlink(missing_ok=True)
+        row(name, _cost("edgepose-build", *arguments, "-o", out))
+    row("run, those 16 people, a 6 s clip", _cost("edgepose", "run", out, "--source", HEAD / "turn.mp4"))
+    row("run, a 6 s clip of 3840x2880", _cost("edgepose", "run", person(), "--source", FOLDER / "sharp.mp4"))
+
+
+PARTS = {part.__name__: part for part in (api, searching, loop, start, memory, builds, large)}
 if not set(sys.argv[1:]) <= set(PARTS):
     raise SystemExit(f"{__doc__}\nThe parts are: {', '.join(PARTS)}")
 os.sched_setaffinity(0, CORES[-1:])

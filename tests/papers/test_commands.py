@@ -7,7 +7,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from tests.support import records, refusal, succeeds
-from tools.synthetic import backdrop, rotation
+from tools.synthetic import CAMERA, backdrop, rotation
 
 POSES = [(yaw, pitch) for yaw in (-40, -20, 0, 20, 40) for pitch in (-20, 0, 20)]
 YAWS_DEG = 25 * np.sin(np.arange(30) * np.pi / 15)  # of the clip
@@ -75,27 +75,7 @@ def test_evaluate_runs_whole_sets_in_both_layouts(clip_file, puppet, tmp_path):
     write_dat(tmp_path / "abc1.dat", YAWS_DEG)
     (biwi := tmp_path / "01").mkdir()
     colour_from_depth = Rotation.from_euler("x", 3, degrees=True)
-    calibration = [
-        600,
-        0,
-        320,
-        0,
-        600,
-        240,
-        0,
-        0,
-        1,
-        0,
-        0,
-        0,
-        0,
-        *colour_from_depth.as_matrix().ravel(),
-        0,
-        0,
-        0,
-        640,
-        480,
-    ]
+    calibration = [*CAMERA.matrix.ravel(), 0, 0, 0, 0, *colour_from_depth.as_matrix().ravel(), 0, 0, 0, 640, 480]
     np.savetxt(biwi / "rgb.cal", calibration)
     for frame, yaw in enumerate(YAWS_DEG[:8], 3):
         cv2.imwrite(str(biwi / f"frame_{frame:05}_rgb.png"), puppet.render(yaw))
