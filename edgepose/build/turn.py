@@ -60,6 +60,8 @@ def _sightings(
     for image, camera, t in pictures:
         t = abs(t - pictures[0].t)  # the pictures may run backwards
         fit = follower.follow(image, t) if following else 0
+        if fit >= _TUNING.keep_fit:  # what a device leaves to the next frame would be built into the atoms here
+            fit = follower.converge(image, follower.trial)
         afresh = fit < _TUNING.keep_fit
         if afresh and lost_for % 4 == 0:
             fit, start = follower.try_starts(image, [start]) if start else _find(follower, finder, image), None
