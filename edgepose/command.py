@@ -1,6 +1,7 @@
 """What the two commands share: how they parse flags and report errors."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -39,6 +40,8 @@ class Parser(argparse.ArgumentParser):
 def run_command(name: str, action: Callable[[], int | None]) -> int:
     """Run `action` with messages on standard error, and turn what a user can mend into one line and a status."""
     logging.basicConfig(format=f"{name}: %(message)s", level=logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the terminal's encoding
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # our own line says what went wrong
     opencv_logging: Any = getattr(cv2.utils, "logging", cv2)  # where it is in OpenCV 5, and in 4.11
     opencv_logging.setLogLevel(0)

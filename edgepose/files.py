@@ -1,4 +1,4 @@
-"""Reading small files within a limit, and writing files without losing what is there."""
+"""Naming files, reading small ones within a limit, and writing them without losing what is there."""
 
 import io
 import os
@@ -19,6 +19,14 @@ def read_text(path: Path, max_bytes: int, encoding: str = "utf-8-sig") -> str:
         return io.TextIOWrapper(io.BytesIO(data), encoding).read()
     except UnicodeError:
         raise InputError(f"{path} is not UTF-8 text: save it as that") from None
+
+
+def opencv_name(name: Path | str) -> str:
+    """OpenCV crashes on a name that is not UTF-8. A path is made absolute, so that it cannot pass for a protocol."""
+    try:
+        return os.fsencode(name.absolute() if isinstance(name, Path) else name).decode()
+    except UnicodeError:
+        raise InputError("a video's name or folder is not UTF-8: rename it") from None
 
 
 @contextmanager

@@ -6,11 +6,13 @@ import cv2
 
 from ..arrays import Image
 from ..errors import InputError
+from ..files import opencv_name
 
 _CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}  # what OpenCV's wheels can encode
 
 
 def check_video_name(path: Path) -> None:
+    opencv_name(path)
     if path.suffix.lower() not in _CODECS:
         raise InputError(f"cannot write a video named {path}: end the name with {', '.join(_CODECS)}")
 
@@ -28,7 +30,7 @@ class VideoOut:
         if self._writer is None:
             self._size = picture.shape[1], picture.shape[0]
             codec = cv2.VideoWriter.fourcc(*_CODECS[self._path.suffix.lower()])
-            self._writer = cv2.VideoWriter(str(self._path.absolute()), cv2.CAP_FFMPEG, codec, self._fps, self._size)
+            self._writer = cv2.VideoWriter(opencv_name(self._path), cv2.CAP_FFMPEG, codec, self._fps, self._size)
             if not self._writer.isOpened():
                 raise InputError(f"cannot write the video {self._path}: check that its folder exists and is writable")
         self._writer.write(picture if picture.shape[1::-1] == self._size else cv2.resize(picture, self._size))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..errors import InputError
+from ..files import opencv_name
 from .frame import CameraSettings, Capture
 from .live import LiveSource
 from .opencv import open_stream, open_v4l2
@@ -24,7 +25,7 @@ def camera_opener(source: str, settings: CameraSettings) -> Callable[[], Capture
     scheme, is_url, _ = source.partition("://")
     if is_url and scheme not in _STREAMS:
         raise InputError(f"a stream's address must begin with {', '.join(f'{each}://' for each in _STREAMS)}")
-    return (lambda: open_stream(source)) if is_url else None
+    return (lambda: open_stream(opencv_name(source))) if is_url else None
 
 
 def open_camera(source: str, settings: CameraSettings) -> LiveSource:

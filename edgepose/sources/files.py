@@ -9,6 +9,7 @@ import cv2
 
 from ..arrays import Image
 from ..errors import InputError
+from ..files import opencv_name
 from .frame import Frame
 
 PICTURE_SUFFIXES = {".bmp", ".heic", ".heif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
@@ -22,8 +23,7 @@ class VideoFile:
     def __init__(self, path: Path) -> None:
         path.open("rb").close()  # OpenCV does not say why it cannot open a file
         self._path = path
-        # An absolute path cannot be mistaken for one of FFmpeg's protocols.
-        self._capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
+        self._capture = cv2.VideoCapture(opencv_name(path), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
         self._capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)  # off by default in OpenCV 4.11
         if max(map(self._capture.get, (cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT))) > MAX_VIDEO_SIDE_PX:
             raise InputError(f"{path} is over the limit of {MAX_VIDEO_SIDE_PX} pixels a side: make it smaller")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import cv2
 
+from ..files import opencv_name
 from .frame import CameraSettings, Frame
 
 TIMEOUT_S = 2
@@ -36,7 +37,7 @@ def open_v4l2(device: Path, settings: CameraSettings) -> OpenCvCapture:
     if not os.access(device, os.R_OK | os.W_OK):
         raise OSError("no permission: add this user to the video group")
     os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", str(TIMEOUT_S))
-    capture = cv2.VideoCapture(str(device), cv2.CAP_V4L2)
+    capture = cv2.VideoCapture(opencv_name(device), cv2.CAP_V4L2)
     if not capture.isOpened():
         raise OSError("cannot be opened: it is not a camera, or another program is using it")
     if settings.width * settings.height * settings.fps > 640 * 480 * 30:  # more than USB 2 carries uncompressed

@@ -1,4 +1,4 @@
-"""Faults that need the process watched or stopped from outside. tools/soak.py runs the others for hours of frames."""
+"""Faults that need the process watched or stopped from outside. tools/soak.py runs the others."""
 
 import os
 import shutil

@@ -1,3 +1,5 @@
+import os
+import shutil
 import struct
 import subprocess
 import zlib
@@ -50,6 +52,16 @@ def test_damage_in_a_video_is_not_taken_for_its_end(bundle_file, clip_file, tmp_
     data[start:stop] = b"\xff" * (stop - start)
     path.write_bytes(data)
     assert "is damaged after 0." in refusal("edgepose", "run", bundle_file, "--source", path)
+
+
+def test_names_in_an_old_encoding(bundle_file, clip_file, turned_file, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "utf-8:strict")
+    (folder := tmp_path / os.fsdecode("café".encode("latin-1"))).mkdir()
+    bundle, clip, picture = (shutil.copy(path, folder) for path in (bundle_file, clip_file, turned_file))
+    assert "checksums correct" in succeeds("edgepose", "info", bundle).stdout
+    assert run(bundle, picture)[0]["state"] == "tracking"
+    for flags in (clip,), (picture, "--overlay", folder / "overlay.mp4"):
+        assert "not UTF-8: rename it" in refusal("edgepose", "run", bundle, "--source", *flags)
 
 
 def test_a_picture_size_that_changes_midway(bundle_file, puppet, tmp_path):
