@@ -12,7 +12,7 @@ from ..face.detector import Detection, Detector, Tile, tiles
 
 MIN_SCORE = 0.4  # generous, because the fit decides
 SMALLEST_TILE_PX = 180  # in which a face of 40 pixels is found
-MAX_TILES_A_FRAME = 4
+_LONGEST_STEP_S = 0.2  # a slow camera is searched as quickly as a fast one, but a pause earns no more than this
 IDLE_TILE_S = 1.5  # in a still scene one tile is searched this often
 IDLE_GLANCE_S = 0.06  # and it is checked for motion this often
 _FIRST_TILES = 70  # every tile at 640x480, and all but the smallest at 1920x1080
@@ -72,8 +72,8 @@ class Search:
             self._searched_t[:], self._idle_t = t - _LINGER_S, t
             self.wake(t)
         if self._swept_t is not None:
-            earned = tiles_a_second * (abs(t - self._swept_t) or 1 / 30)
-            self._part_tile, whole = math.modf(min(self._part_tile + earned, MAX_TILES_A_FRAME))
+            earned = tiles_a_second * min(abs(t - self._swept_t) or 1 / 30, _LONGEST_STEP_S)
+            self._part_tile, whole = math.modf(self._part_tile + earned)
             count = int(whole)
         self._swept_t = t
         if not count:

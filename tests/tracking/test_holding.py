@@ -87,6 +87,14 @@ def test_a_scene_that_moves_all_over_is_searched_as_quickly_and_within_a_budget(
     assert len(looks) < 3.1 * 75
 
 
+@pytest.mark.parametrize("position_m", [(0.85, 0.6, 2.0), (-0.85, -0.55, 2.0), (0.4, -0.3, 2.0)])
+def test_a_slow_camera_is_searched_as_quickly(bundle, puppet, position_m):
+    rooms, tracker = [np.roll(backdrop(), 45 * index, axis=1) for index in range(9)], Tracker(bundle, CAMERA)
+    frames = [puppet.render(), *rooms[:6], *(puppet.render(position_m=position_m, onto=room) for room in rooms[6:])]
+    poses = [tracker.update(frame, index / 5) for index, frame in enumerate(frames)]
+    assert poses[-1].position_m == pytest.approx(position_m, rel=0.05, abs=0.01)
+
+
 def test_seventy_degrees_and_fast_shakes(bundle, puppet):
     yaws_deg = 70 * np.sin(np.arange(60) / 7)  # up to 300 degrees a second
     assert [pose.yaw_deg for pose in track(bundle, map(puppet.render, yaws_deg))] == pytest.approx(yaws_deg, abs=3)
