@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import least_squares
 
 from ..arrays import Floats, Integers
 from ..camera import Camera
@@ -86,6 +85,8 @@ def fit_candide(
     candide: Candide, marks: dict[str, tuple[float, float]], camera: Camera, depths_mm: Floats | None = None
 ) -> tuple[FaceModel, Placement]:
     """`depths_mm` is each mark's z in the head frame, if known: a frontal picture cannot tell how deep a face is."""
+    from scipy.optimize import least_squares  # slow to import, and most builds do without
+
     indices, pixels = [POINTS[name].candide for name in marks], np.array(list(marks.values()))
     start = posit(candide.vertices_mm[indices], pixels, camera)
 

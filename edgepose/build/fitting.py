@@ -7,7 +7,6 @@ from ..errors import InputError
 from ..face.synthesis import Shot
 from .candide import fit_candide, read_candide
 from .faces import FaceFinder, best_face
-from .generic import fit_generic
 from .marks import POINTS, read_marks
 from .pictures import Footage
 from .turn import Enrolment, recover
@@ -16,6 +15,8 @@ _log = logging.getLogger(__name__)
 
 
 def _from_marks(flags: argparse.Namespace, inputs: list[Footage]) -> Enrolment:
+    from .generic import fit_generic  # scipy is slow to import
+
     if len(inputs) > 1:
         raise InputError("--landmarks describes one picture, or a video's first frame: give one input")
     image, camera, _ = inputs[0].pictures[0]

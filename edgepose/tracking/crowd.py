@@ -23,6 +23,7 @@ FORGET_S = 3.0  # after someone who walked up has gone, their face is dropped fr
 # Detector tiles a second: with nobody tracked, with a place free, and while a better face may turn up.
 _EMPTY_RATE, _ROOM_LEFT_RATE, _SCOUTING_RATE = 70.0, 24.0, 3.0
 _RETRY_S = 0.2  # for a face that has been tried and has hardly moved
+_SURER_BY = 0.15
 _GOOD_TURN_DEG, _BETTER_BY_DEG, _RENEW_EVERY_S = 18.0, 10.0, 1.0
 
 
@@ -125,8 +126,11 @@ class Crowd:
                 break
 
     def _just_tried(self, found: Detection, t: float) -> bool:
+        """A doubtful detection places a face badly, so its failure says nothing of a surer one."""
         return any(
-            0 < t - then < _RETRY_S and math.dist(found.centre_px, face.centre_px) < 0.2 * face.size_px
+            0 < t - then < _RETRY_S
+            and found.score < face.score + _SURER_BY
+            and math.dist(found.centre_px, face.centre_px) < 0.2 * face.size_px
             for then, face in self._tried
         )
 
