@@ -40,7 +40,7 @@ def names(*arguments, **options):
 
 @pytest.mark.parametrize("fps", [10, 30, 90])
 def test_a_visit(fps):
-    found = events(lambda t: None if not 1 < t < 7 else (0, 0) if 2 < t < 5 else (40, 0), 10, fps=fps)
+    found = events(lambda t: None if not 1 < t < 7 else (0, 0) if 2 < t < 5 else (40, 0), 11, fps=fps)
     assert [event.name for event in found] == ["arrived", "looking", "looked_away", "left"]
     assert [event.duration_s for event in found[2:]] == pytest.approx([3, 6], abs=0.25)
 

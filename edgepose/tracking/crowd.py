@@ -15,11 +15,12 @@ from ..geometry import Placement
 from ..tuning import Tuning
 from .follower import Follower
 from .search import Search
+from .standing import SAME_TRACK_S
 from .subject import Subject
 from .walkup import MIN_FACE_PX, Enroller
 from .witness import confirms
 
-FORGET_S = 3.0  # after someone who walked up has gone, their face is dropped from memory
+FORGET_S = SAME_TRACK_S  # after someone who walked up has gone, their face is dropped from memory
 # Detector tiles a second: with nobody tracked, with a place free, and while a better face may turn up.
 _EMPTY_RATE, _ROOM_LEFT_RATE, _SCOUTING_RATE = 70.0, 24.0, 3.0
 _RETRY_S = 0.2  # for a face that has been tried and has hardly moved
@@ -99,9 +100,11 @@ class Crowd:
         else:
             expected = just_lost or (subject.track > 0 and self._room(t) > 0)
             wanted = expected and self._search.awake(frame, t) and (just_lost or subject.may_be_back(t))
-        if not wanted:
+        lead_mm = None if subject.tracking else subject.lead.face_mm(t)
+        if not wanted and lead_mm is None:
             return []
-        tried = [found for found in self._search.near(frame, subject.face_mm()) if not self._taken(found, subject)]
+        place_mm = subject.face_mm() if lead_mm is None else lead_mm
+        tried = [found for found in self._search.near(frame, place_mm) if not self._taken(found, subject)]
         for found in tried:
             subject.consider(frame, t, found)
         # The detector misses profiles, and a face that has only been hidden is where it was.
@@ -156,6 +159,8 @@ class Crowd:
         # A poor enrolment loses its face as the person turns to the camera. A good one will find it again.
         lost = next((subject for subject in self.subjects if subject.was_at(found, t)), None)
         if lost.enrolled_turn_deg <= _GOOD_TURN_DEG if lost else self._room(t) <= 0:
+            return
+        if not lost and any(not subject.tracking and subject.lead.blurs(t, found) for subject in self.subjects):
             return
         self._renewing = lost
         enroller.start(frame, found)

@@ -13,6 +13,7 @@ from ..pose import Expression
 from ..tuning import Tuning
 from .follower import Follower
 from .handover import Handover
+from .lead import Lead
 from .standing import CLEARLY_BETTER, CONTINUOUS_S, Standing, merit_of
 from .witness import Witness
 
@@ -20,6 +21,7 @@ FULL_FIT = 0.85  # confidence 1
 LONGEST_GAP_S = 1.0  # after a longer one between frames, whoever is in the same place may be someone else
 _SECOND_OPINION_S = 0.2
 _LOOK_BACK_S = 0.09
+_DETECTED_MM = 170  # the side of the detector's box around a face
 _UNCONFIRMED_S = 1.5
 _MAX_YAW_DEG, _MAX_PITCH_DEG = 88, 72  # relative to the line of sight; just past the synthesized views
 _SAME_POSE_COSINE = math.cos(math.radians(20) / 2)
@@ -42,7 +44,7 @@ class Subject:
         self.follower, self.standing = follower, Standing(tuning)
         self.enrolled_turn_deg, self.renewed_t = enrolled_turn_deg, -math.inf
         self._smoother = None if raw else Smoother(tuning)
-        self.start = start
+        self.start, self.lead = start, Lead()
         self._handover: Handover | None = None
         self._shown = Head()  # filtered
         self.track = 0
@@ -92,7 +94,10 @@ class Subject:
         key_points_px = follower.camera.project(Placement.of(follower.head).apply(follower.codebook.key_points_mm))
         face_mm = self.face_mm()
         return Detection(
-            1.0, follower.camera.project(face_mm[None])[0], 170 * follower.camera.focal_px / face_mm[2], key_points_px
+            1.0,
+            follower.camera.project(face_mm[None])[0],
+            _DETECTED_MM * follower.camera.focal_px / face_mm[2],
+            key_points_px,
         )
 
     def let_go(self) -> None:
@@ -165,6 +170,11 @@ class Subject:
             self._claim, self.tracking, self.afresh = follower.trial.copy(), True, True
         else:
             self.fit, self.merit = held
+            if isinstance(start, Detection) and not self.tracking:
+                camera = follower.camera
+                face_mm = camera.rays(start.centre_px[None])[0] * _DETECTED_MM * camera.focal_px / start.size_px
+                if standing.keeps_track(t, tuple(face_mm)):
+                    self.lead.note(t, start, face_mm)
 
     def settle(self, frame: Image, t: float, new_track: Callable[[], int]) -> None:
         if not self.tracking:

@@ -17,10 +17,10 @@ def track(bundle, frames, camera=CAMERA, **options):
 
 def test_a_lost_face_gives_no_pose_and_is_found_again_elsewhere(bundle, puppet):
     here, there = puppet.render(), puppet.render(20, position_m=(0.25, -0.1, 1.0))
-    poses = track(bundle, [here] * 3 + [backdrop()] * 70 + [np.zeros_like(here)] + [there] * 15)
-    assert [pose.frame for pose in poses] == list(range(89))
-    assert [pose.state for pose in poses[:74]] == ["tracking"] * 3 + ["searching"] * 70 + ["dark"]
-    for pose in poses[3:74]:
+    poses = track(bundle, [here] * 3 + [backdrop()] * 100 + [np.zeros_like(here)] + [there] * 15)
+    assert [pose.frame for pose in poses] == list(range(119))
+    assert [pose.state for pose in poses[:104]] == ["tracking"] * 3 + ["searching"] * 100 + ["dark"]
+    for pose in poses[3:104]:
         assert (pose.quaternion, pose.position_m, pose.yaw_deg, pose.expression, pose.confidence) == (*[None] * 4, 0)
     assert poses[-1].yaw_deg == pytest.approx(20, abs=2)
     assert poses[-1].track != poses[0].track

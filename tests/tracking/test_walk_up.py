@@ -86,6 +86,17 @@ def test_two_people_crossing_do_not_swap(kiosk, puppet, stranger):
     assert len(track(kiosk, [scene(0.2)])[0].faces) == 1
 
 
+def test_someone_who_dashes_off_in_a_blur_is_not_enrolled_again(kiosk, puppet, monkeypatch):
+    enrolled, enrol = [], walkup.enrol
+    monkeypatch.setattr(walkup, "enrol", lambda *arguments: enrolled.append(1) or enrol(*arguments))
+    places_m = [(0.3 * np.sin(index / 8), 0, 1.2) for index in range(70)]
+    dash = [cv2.blur(puppet.render(position_m=place_m), (11, 11)) for place_m in places_m]
+    frames = [puppet.render(position_m=places_m[0])] * 10 + dash + [puppet.render(position_m=places_m[-1])] * 5
+    poses = track(kiosk, frames)
+    assert "searching" in {pose.state for pose in poses}
+    assert (poses[-1].state, poses[-1].track, len(enrolled)) == ("tracking", 1, 1)
+
+
 def test_the_primary_is_whoever_came_first(kiosk, puppet, stranger):
     far = stranger.render(position_m=(0.25, 0, 1.0))
     near = puppet.render(position_m=(-0.1, 0, 0.55))
