@@ -3,9 +3,9 @@ import subprocess
 
 from edgepose.client import MqttClient
 from edgepose.links.broker import default_device
-from tests.support import ROOT
+from tests.support import ROOT, require
 from tools import fleet
-from tools.rig import Subscriber, until
+from tools.rig import MOSQUITTO, Subscriber, until
 
 
 def test_default_names_differ_between_boards_with_one_host_name(tmp_path):
@@ -14,7 +14,8 @@ def test_default_names_differ_between_boards_with_one_host_name(tmp_path):
     assert default_device((tmp_path / "a",)) != default_device((tmp_path / "absent", tmp_path / "b"))
 
 
-def test_one_subscriber_hears_every_device(start_broker):
+def test_one_subscriber_hears_every_device():
+    require(MOSQUITTO, "mosquitto")
     counts, _, _ = fleet.run(devices=20, seconds=1)
     assert len(counts) == 20
 
