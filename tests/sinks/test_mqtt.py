@@ -128,10 +128,10 @@ def test_the_client_passes_over_poses_that_were_held_up(serve, broker, keep):
         assert client.get(20)
     broker.stall()
     time.sleep(1.5)
-    client.get(0)
     resumed_at = time.monotonic()
     broker.resume()
-    assert client.get(20)["t"] > resumed_at - 0.1
+    pose = until(lambda: (record := client.get(1)) and record["type"] == "pose" and record)  # late events are kept
+    assert pose["t"] > resumed_at - 0.1
 
 
 def test_the_client_does_not_hand_out_the_pose_of_a_device_long_gone():
