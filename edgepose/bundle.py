@@ -23,10 +23,15 @@ VERSION = 1
 MAX_UNPACKED_BYTES = 256 << 20
 MAX_PEOPLE = 16
 MAX_NAME_LENGTH = 64
+# A malformed network can crash OpenCV, so only these two ever reach it. Stored bundles depend on them.
+NETWORK_SHA256 = {
+    "networks/detector.onnx": "3533958de2279200f9e078d323d7271e39a02dd16ee7932f5f6ed95b8b604342",
+    "networks/landmarks.onnx": "976a479693ff249adaf917a19b7b438260e349247273b190ec629ced5b6dc3a3",
+}
 _MAX_MANIFEST_BYTES = 1 << 20
 _LARGEST_VALUE = 6e4  # float16 holds it
 _MANIFEST = "manifest.json"
-_NOTICE = "networks/NOTICE.txt"
+_NETWORK_MEMBERS = (*NETWORK_SHA256, "networks/NOTICE.txt")
 _DTYPES = ("|i1", "|u1", "<f2", "<f4")
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, OverflowError),
@@ -56,9 +61,6 @@ class Person(NamedTuple):
     enrolment: dict[str, Any]  # facts for `edgepose info`; the tracker reads none of them
     name: str | None = None
     start: Placement | None = None  # where to look for a face that the detector may miss
-
-
-_NETWORK_MEMBERS = ("networks/detector.onnx", "networks/landmarks.onnx", _NOTICE)
 
 
 @dataclass(frozen=True)
@@ -165,6 +167,9 @@ def _read(archive: zipfile.ZipFile) -> Bundle:
     for name, data in members.items():
         if hashlib.sha256(data).hexdigest() != manifest["sha256"][name]:
             raise InputError(f"the checksum of {name!r} is wrong; copy or build it again")
+    for name, checksum in NETWORK_SHA256.items():
+        if manifest["sha256"][name] != checksum:
+            raise InputError(f"{name!r} is not the network that edgepose-build writes; build it again")
 
     def value_of(entry: Any) -> Any:
         if not isinstance(entry, dict):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from edgepose import Bundle, InputError
-from edgepose.bundle import MAX_UNPACKED_BYTES, VERSION
+from edgepose.bundle import MAX_UNPACKED_BYTES, NETWORK_SHA256, VERSION
 from edgepose.codebook import Codebook
 from edgepose.kernels.imaging import STORED_ATOM_SCALE
 from tools.fuzz_targets import repacked, unpacked
@@ -82,6 +82,15 @@ def entry(manifest, name):
 )
 def test_valid_checksums_do_not_excuse_bad_contents(bundle_file, tmp_path, change, message):
     with pytest.raises(InputError, match=message):
+        Bundle.load(rewritten(bundle_file, tmp_path / "b.epb", change))
+
+
+@pytest.mark.parametrize("name", NETWORK_SHA256)
+def test_an_altered_network_never_reaches_opencv(bundle_file, tmp_path, name):
+    def change(_, members):
+        members[name] = members[name].replace(b"Conv", b"Relu", 1)
+
+    with pytest.raises(InputError, match="not the network"):
         Bundle.load(rewritten(bundle_file, tmp_path / "b.epb", change))
 
 

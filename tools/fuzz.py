@@ -34,8 +34,11 @@ def rerun_sanitized(folder):
     # The C++ library too, or the sanitizer cannot follow OpenCV's exceptions.
     libraries = [subprocess.getoutput(f"gcc -print-file-name={name}") for name in ("libasan.so", "libstdc++.so")]
     running = {"LD_PRELOAD": " ".join(libraries), "ASAN_OPTIONS": "detect_leaks=0", "PYTHONMALLOC": "malloc"}
-    command = [sys.executable, "-m", "tools.fuzz", "--plain", *sys.argv[1:]]
-    return subprocess.run(command, cwd=folder, env=os.environ | running).returncode
+    trail = folder / "trail"
+    command = [sys.executable, "-m", "tools.fuzz", "--plain", f"--trail={trail}", *sys.argv[1:]]
+    if status := subprocess.run(command, cwd=folder, env=os.environ | running).returncode:
+        print("the last input:", trail.read_text() if trail.exists() else "none")
+    return status
 
 
 def fuzz(flags, folder):
@@ -50,6 +53,7 @@ def fuzz(flags, folder):
             if time.monotonic() > deadline:
                 print(f"{name}: {tried} inputs, of which {taken} were taken", flush=True)
                 break
+            flags.trail.write_text(f"{name}, seed {seed}")
             faulthandler.dump_traceback_later(120, exit=True)
             try:
                 taken += attempt(name, seed, samples)
@@ -66,6 +70,7 @@ parser.add_argument("targets", nargs="*")
 parser.add_argument("--seconds", type=float, default=60, help="for each target")
 parser.add_argument("--seed", type=int, default=0, help="the first")
 parser.add_argument("--plain", action="store_true", help="use the kernels as they are built")
+parser.add_argument("--trail", type=Path, default=os.devnull, help="a file that names each input, in case it crashes")
 flags = parser.parse_args()
 logging.disable(logging.INFO)
 with tempfile.TemporaryDirectory() as scratch:

@@ -82,7 +82,7 @@ def _cut(picture: Image, tile: Tile) -> Image | None:
 
 class Detector:
     def __init__(self, model: bytes) -> None:
-        self._network = Network(model, SIDE_PX, low=-1, sizes=(16 * len(_ANCHORS), len(_ANCHORS)))
+        self._network = Network(model, SIDE_PX, low=-1)
 
     def detect(self, picture: Image, tile: Tile, min_score: float) -> list[Detection]:
         """The faces in one tile, best first, in the picture's pixels."""

@@ -43,7 +43,7 @@ def _with_mirrored(flat: Floats, mirrored: Floats) -> Floats:
 
 class Landmarker:
     def __init__(self, model: bytes) -> None:
-        self._network = Network(model, SIDE_PX, low=0, sizes=(3 * points.COUNT, 1))
+        self._network = Network(model, SIDE_PX, low=0)
 
     def _points(self, crop: Image) -> tuple[Floats, float]:
         """Pixels from the crop's middle, with depth in the same unit, and the presence."""

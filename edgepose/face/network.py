@@ -10,18 +10,16 @@ from ..errors import InputError
 
 
 class Network:
-    """A network that takes one square RGB picture, with values from `low` to 1, and gives outputs of `sizes`."""
+    """A network that takes one square RGB picture, with values from `low` to 1."""
 
-    def __init__(self, model: bytes, side_px: int, low: float, sizes: tuple[int, int]) -> None:
+    def __init__(self, model: bytes, side_px: int, low: float) -> None:
         self._low, self._lock = low, threading.Lock()
         try:
             self._net = cv2.dnn.readNetFromONNX(np.frombuffer(model, np.uint8))
             self._names = self._net.getUnconnectedOutLayersNames()
-            outputs = self(np.zeros((side_px, side_px), np.uint8))  # the first run is slow, so no frame should have it
+            self(np.zeros((side_px, side_px), np.uint8))  # the first run is slow, so no frame should have it
         except cv2.error:
-            outputs = []
-        if tuple(output.size for output in outputs) != sizes:
-            raise InputError("a network in the bundle is damaged or not the expected one: build the bundle again")
+            raise InputError(f"OpenCV {cv2.__version__} cannot run the networks: install 4.11 or later") from None
 
     def __call__(self, picture: Image) -> list[Floats]:
         """The outputs, flat, the largest first."""

@@ -5,14 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from ..bundle import VERSION, Bundle
-from ..face.detector import Detector
-from ..face.landmarker import Landmarker
 from ..kernels.imaging import NEGATIVE_COUNT, PATCH_SIDE, POSITIVE_COUNT
 
 
 def describe(path: Path) -> dict[str, Any]:
     bundle = Bundle.load(path)
-    Detector(bundle.networks.detector), Landmarker(bundle.networks.landmarks)  # loading them checks them
     people = []
     for codebook, enrolment, name, _ in bundle.people:
         pitches, yaws, landmarks = codebook.visibility.shape

@@ -30,6 +30,12 @@ def test_a_folder_serves_offline_and_is_checked(networks, tmp_path):
         load_networks(tmp_path)
 
 
+def test_a_translation_that_devices_would_refuse_stops_the_build(networks, monkeypatch):
+    monkeypatch.setattr("edgepose.build.networks.tflite_to_onnx", lambda _: networks.detector + b"\0")
+    with pytest.raises(InputError, match="pip install"):
+        load_networks()
+
+
 def test_a_failed_download_says_what_to_do(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     monkeypatch.setenv("PIP_NO_INDEX", "1")
