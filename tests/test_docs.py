@@ -102,7 +102,8 @@ def test_the_commands(page, desk, broker, line, keep):
                 service = keep(Started([program(name), *words], stdout=subprocess.DEVNULL))
                 until(lambda: systemd.recv(99).endswith(b"STATUS=tracking"))
         elif words[0] == "listen":
-            listener = keep(Started([program(name), *words, "--count=1"], stdout=subprocess.PIPE))
+            lines = 1 if "--serial" in words else 5  # the service's events may come before a pose
+            listener = keep(Started([program(name), *words, f"--count={lines}"], stdout=subprocess.PIPE))
             if "--serial" in words:  # a pty has one device end, so we play the sender
                 service.close()
                 until(lambda: send_a_pose(line) or listener.poll() is not None)  # noqa: B023
