@@ -3,11 +3,11 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 KERNELS := $(wildcard edgepose/kernels/*.pyx edgepose/kernels/*.pxd)
 
-.PHONY: install test demo clean
+.PHONY: install test bench demo clean
 
 install: $(VENV)/installed
 
-$(VENV)/installed: pyproject.toml setup.py $(KERNELS)
+$(VENV)/installed: pyproject.toml setup.py edgepose/core/sizes.py edgepose/core/pose.py $(KERNELS)
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	touch $@
@@ -17,8 +17,12 @@ test: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	PATH="$(BIN):$$PATH" $(BIN)/cython-lint $(KERNELS)
 	$(BIN)/pytest
+
+bench: install
+	$(BIN)/python -m tools.bench.own
 
 # make demo [VIDEO=clip.mp4] [PHOTO=portrait.jpg]; the shell reads both from the environment, so any name will do.
 demo: install
@@ -27,7 +31,7 @@ ifdef VIDEO
 	$(BIN)/edgepose-build "$${PHOTO:-$$VIDEO}" -o demo/me.epb --report demo/report.png
 	$(BIN)/edgepose run demo/me.epb --source "$$VIDEO" --jsonl demo/poses.jsonl --overlay demo/overlay.mp4
 else
-	$(BIN)/python tools/synthetic.py demo
+	$(BIN)/python -m tools.rig.synthetic demo
 	$(BIN)/edgepose-build demo/portrait.jpg -o demo/me.epb --report demo/report.png
 	$(BIN)/edgepose run demo/me.epb --source demo/synthetic.mp4 --focal 600 --jsonl demo/poses.jsonl --overlay demo/overlay.mp4
 	@echo "This clip is synthetic, rendered from a public-domain portrait. For a real one: make demo VIDEO=clip.mp4"

@@ -1,5 +1,6 @@
 """Compile the kernels. Everything else about the package is in pyproject.toml."""
 
+import sys
 import sysconfig
 from pathlib import Path
 
@@ -10,6 +11,15 @@ from setuptools import Extension, setup
 FLAGS = ["-O3", "-g0", "-fno-wrapv", "-fno-math-errno", "-fno-trapping-math", "-fno-signed-zeros", "-fassociative-math"]
 DIRECTIVES = {"language_level": 3, "boundscheck": False, "wraparound": False, "cdivision": True, "auto_pickle": False}
 
+sys.path.insert(0, str(Path(__file__).parent))
+from edgepose.core.sizes import SIZES  # noqa: E402
+
+header = Path("build/include/sizes.pxd")
+text = "cdef enum:\n" + "".join(f"    {name} = {value}\n" for name, value in SIZES.items())
+if not header.exists() or header.read_text() != text:  # a new date would compile everything again
+    header.parent.mkdir(parents=True, exist_ok=True)
+    header.write_text(text)
+
 extensions = []
 for source in sorted(Path("edgepose/kernels").glob("*.pyx")):
     wide = source.stem.endswith("_avx2")
@@ -17,4 +27,7 @@ for source in sorted(Path("edgepose/kernels").glob("*.pyx")):
         flags = [*FLAGS, "-mavx2", "-mfma"] if wide else FLAGS
         extensions.append(Extension(f"edgepose.kernels.{source.stem}", [str(source)], extra_compile_args=flags))
 
-setup(ext_modules=cythonize(extensions, compiler_directives=DIRECTIVES, build_dir="build/cython"))
+modules = cythonize(
+    extensions, compiler_directives=DIRECTIVES, build_dir="build/cython", include_path=["build/include"]
+)
+setup(ext_modules=modules, options={"build_ext": {"parallel": True}})

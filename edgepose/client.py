@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Self
 
-from .errors import InputError
-from .links import frames
+from .core.errors import InputError
+from .formats import frames
 from .links.broker import Broker, check_device, topic
 from .links.port import DEFAULT_BAUD, SerialLink
 

@@ -8,7 +8,7 @@ from edgepose import Bundle, InputError
 from edgepose.build.networks import load_networks
 from edgepose.sinks.video import VideoOut
 from tests.support import require, succeeds
-from tools import rig, synthetic
+from tools.rig import parts, synthetic
 
 
 @pytest.fixture(scope="session")
@@ -62,8 +62,8 @@ def keep():
 
 @pytest.fixture
 def start_broker(keep, tmp_path):
-    require(rig.MOSQUITTO, "mosquitto")
-    return lambda *settings: keep(rig.Mosquitto(tmp_path, *settings))
+    require(parts.MOSQUITTO, "mosquitto")
+    return lambda *settings: keep(parts.Mosquitto(tmp_path, *settings))
 
 
 @pytest.fixture
@@ -73,7 +73,7 @@ def broker(start_broker):
 
 @pytest.fixture
 def line(keep, tmp_path):
-    return keep(rig.SerialLine(tmp_path / "tty"))
+    return keep(parts.SerialLine(tmp_path / "tty"))
 
 
 @pytest.fixture(scope="session")
@@ -90,7 +90,7 @@ def serve(keep, tmp_path, bundle_file, turned_file):
 
     def start(*flags, bundle=bundle_file, source=turned_file, **options):
         arguments = bundle, "--source", source, "--realtime", "--loop", "--focal", 600, "--device", "door", *flags
-        return keep(rig.Service(tmp_path, *arguments, **options))
+        return keep(parts.Service(tmp_path, *arguments, **options))
 
     return start
 

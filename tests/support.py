@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from tools.rig import program
+from tools.rig.parts import program
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -28,6 +28,9 @@ def installed(name):
 
 
 def shared(name):
+    """Where the folder exists, a gap in it is a fault."""
+    if not SHARED.exists():
+        pytest.skip("needs the reference data in ../shared, which is not part of the repository")
     require((SHARED / name).exists(), f"the reference data ../shared/{name}")
     return SHARED / name
 

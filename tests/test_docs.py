@@ -12,12 +12,12 @@ from contextlib import closing, suppress
 import cv2
 import pytest
 
-from edgepose.links import frames
+from edgepose.formats import frames
 from edgepose.sinks.video import VideoOut
 from tests.support import ROOT, shared, succeeds
-from tools.rig import free_port, program, until
+from tools.rig.parts import free_port, program, until
 
-PAGES = {page.stem: page for page in (ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md")))}
+PAGES = {page.stem: page for page in (ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md")))}
 
 
 def blocks(page, language):
@@ -57,7 +57,7 @@ def desk(tmp_path, portrait_file, bundle_file, clip_file, turned_file, puppet, m
     for name, text in texts.items():
         (tmp_path / name).write_text(text)
     cv2.imwrite("turned.png", cv2.imread(str(turned_file)))
-    monkeypatch.setenv("PYTHONPATH", str(ROOT / "tools/stand_in"))
+    monkeypatch.setenv("PYTHONPATH", str(ROOT / "tools/rig/stand_in"))
     monkeypatch.setenv("PICTURE", str(turned_file))
     monkeypatch.setenv("STATE_DIRECTORY", str(tmp_path))
     monkeypatch.setenv("NOTIFY_SOCKET", str(tmp_path / "n"))

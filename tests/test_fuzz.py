@@ -1,9 +1,9 @@
-"""The first seeds of each fuzz target. tools/fuzz.py runs many more, under AddressSanitizer."""
+"""The first seeds of each fuzz target. tools/check/fuzz.py runs many more, under AddressSanitizer."""
 
 import pytest
 
 from tests.support import shared
-from tools.fuzz_targets import TARGETS, Samples, attempt
+from tools.check.fuzz_targets import TARGETS, Samples, attempt
 
 SEEDS = {"bundle": 60, "face_model": 20, "serial": 500, "mqtt": 500, "kernels": 150, "tracking": 20}
 

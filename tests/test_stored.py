@@ -9,9 +9,9 @@ import pytest
 
 from edgepose import Bundle, Tracker
 from tests.support import ROOT
-from tools.fuzz_targets import repacked, unpacked
-from tools.rig import Service
-from tools.synthetic import CAMERA
+from tools.check.fuzz_targets import repacked, unpacked
+from tools.rig.parts import Service
+from tools.rig.synthetic import CAMERA
 
 STORED = Path(__file__).with_name("stored")
 
@@ -37,5 +37,7 @@ def test_the_configuration_and_the_recentre_of_release_0_1(format_1, puppet, kee
     shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
     cv2.imwrite(picture := str(tmp_path / "picture.png"), puppet.render(20))
     flags = "--config", tmp_path / "config-0.1.toml", "--mqtt", broker.url, "--serial", line.path
-    pose = keep(Service(tmp_path, *flags, PYTHONPATH=str(ROOT / "tools/stand_in"), PICTURE=picture)).reaches("tracking")
+    pose = keep(Service(tmp_path, *flags, PYTHONPATH=str(ROOT / "tools/rig/stand_in"), PICTURE=picture)).reaches(
+        "tracking"
+    )
     assert (pose["frame_id"], pose["yaw_deg"]) == ("recentred_c31cdb05", pytest.approx(20, abs=2))

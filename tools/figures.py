@@ -11,9 +11,9 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from edgepose import Bundle, Camera, Tracker
-from edgepose.build.cli import main as build
-from edgepose.drawing import Scene, annotate
-from tools.synthetic import Puppet, portrait, rotation
+from edgepose.cli.build import main as build
+from edgepose.sinks.drawing import Scene, annotate
+from tools.rig.synthetic import Puppet, portrait, rotation
 
 DOCS = Path(__file__).parent.parent / "docs"
 CLOSE = Camera(400, 400, focal_px=900)

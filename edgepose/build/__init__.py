@@ -1,1 +1,1 @@
-"""The `edgepose-build` command. Workstation only: the runtime never imports it."""
+"""Making bundles. Workstation only: the runtime never imports it."""

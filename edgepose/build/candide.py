@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Integers
-from ..camera import Camera
-from ..errors import InputError
+from ..core.arrays import Floats, Integers
+from ..core.camera import Camera
+from ..core.errors import InputError
+from ..core.geometry import Placement, rotation_about
 from ..face.model import FaceModel
-from ..files import read_text
-from ..geometry import Placement, rotation_about
+from ..system.files import read_text
 from .marks import POINTS, posit
 
 VERTICES = 113

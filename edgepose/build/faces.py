@@ -7,13 +7,13 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from ..arrays import Image
-from ..bundle import Networks
-from ..errors import InputError
+from ..core.arrays import Image
+from ..core.errors import InputError
 from ..face import points
 from ..face.detector import Detection, Detector, Tile, distinct, tiles
 from ..face.landmarker import Landmarker
 from ..face.sighting import Face, sight
+from ..formats.bundle import Networks
 from .pictures import Footage, Picture
 
 MIN_FACE_PX = 40

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.interpolate import RBFInterpolator
 
-from ..arrays import Floats
-from ..camera import Camera
+from ..core.arrays import Floats
+from ..core.camera import Camera
+from ..core.geometry import Placement
 from ..face import points
 from ..face.model import FaceModel, face_model
-from ..geometry import Placement
 from .marks import POINTS, posit
 
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
-from ..camera import Camera
-from ..errors import InputError
-from ..geometry import Placement, look_along
-from ..tables import read_table
+from ..core.arrays import Floats
+from ..core.camera import Camera
+from ..core.errors import InputError
+from ..core.geometry import Placement, look_along
+from ..formats.tables import read_table
 
 MIN_MARKS = 6
 

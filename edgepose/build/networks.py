@@ -10,9 +10,9 @@ import zipfile
 from importlib.resources import files
 from pathlib import Path
 
-from ..bundle import NETWORK_SHA256, Networks
-from ..errors import InputError
-from ..files import replacing
+from ..core.errors import InputError
+from ..formats.bundle import NETWORK_SHA256, Networks
+from ..system.files import replacing
 from .convert import tflite_to_onnx
 
 WHEEL = "mediapipe==0.10.21"  # later wheels hold no models

@@ -10,14 +10,14 @@ import cv2
 import PIL.Image
 from PIL.ExifTags import IFD, Base
 
-from ..arrays import Image
-from ..camera import Camera
-from ..errors import InputError
-from ..lens import Lens
+from ..core.arrays import Image
+from ..core.camera import Camera
+from ..core.errors import InputError
 from ..sources.choose import open_camera
 from ..sources.files import VideoFile
 from ..sources.frame import CameraSettings, Frame
 from ..sources.guided import guided_turn
+from ..sources.lens import Lens
 from ..sources.stills import Still, read_still
 
 MAX_KEPT_MEGAPIXELS = 500

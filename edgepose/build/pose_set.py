@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..bundle import Bundle, Networks
-from ..errors import InputError
+from ..core.errors import InputError
+from ..formats.bundle import Bundle, Networks
 from ..papers import yu
 
 

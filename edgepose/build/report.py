@@ -5,14 +5,14 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ..arrays import Image
-from ..codebook import Codebook
-from ..drawing import GREEN, WHITE, draw_axes, draw_caption, draw_dots
-from ..errors import InputError
+from ..core.arrays import Image
+from ..core.errors import InputError
+from ..core.geometry import view_rotation
+from ..face.codebook import Codebook
 from ..face.model import FaceModel
 from ..face.synthesis import PIVOT_MM, Shot, draw, paint, project_view, texture
-from ..files import replacing
-from ..geometry import view_rotation
+from ..sinks.drawing import GREEN, WHITE, draw_axes, draw_caption, draw_dots
+from ..system.files import replacing
 
 _OVERSAMPLE = 3
 _VIEWS_DEG = ((-60, 0), (-30, 0), (30, 0), (60, 0), (0, -30), (0, 30))

@@ -6,18 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Image
-from ..codebook import Codebook
+from ..core.arrays import Floats, Image
+from ..core.geometry import Placement, unit
+from ..core.tuning import Tuning
 from ..face import points
+from ..face.codebook import Codebook
 from ..face.enrol import enrol
 from ..face.model import FaceModel, face_model, in_head_frame
 from ..face.shape import ShapeLearner, depth_prior
 from ..face.sighting import Face
 from ..face.synthesis import Shot
-from ..geometry import Placement, unit
 from ..tracking.follower import Follower
 from ..tracking.standing import merit_of
-from ..tuning import Tuning
 from .faces import FaceFinder
 from .pictures import Footage, Picture
 

@@ -1,8 +1,9 @@
-"""The six animation units: how each point of a face moves for an expression value of 1."""
+"""The animation units: how each point of a face moves for an expression value of 1."""
 
 import numpy as np
 
-from ..arrays import Floats
+from ..core.arrays import Floats
+from ..core.pose import Expression
 from . import points
 
 JAW_RAD = 0.2  # about 20 mm between the front teeth
@@ -22,7 +23,7 @@ def _near(vertices_mm: Floats, centres_mm: Floats, radii_mm: tuple[float, float]
 
 
 def animation_units(vertices_mm: Floats) -> Floats:
-    """(6, n, 3) in the order of `Expression`, for a mesh whose first vertices are the network's points."""
+    """(units, n, 3) in the order of `Expression`, for a mesh whose first vertices are the network's points."""
     x, y, z = vertices_mm.T
     corners = vertices_mm[points.MOUTH_CORNERS]
     seam = (vertices_mm[points.INNER_UPPER_LIP] + vertices_mm[points.INNER_LOWER_LIP]) / 2
@@ -38,13 +39,15 @@ def animation_units(vertices_mm: Floats) -> Floats:
     above_eyes = _step((lid_y - 2 - y) / max(lid_y - brow_y - 4, 4) * 2 - 1)
     eyes = (vertices_mm[points.UPPER_LIDS] + vertices_mm[points.LOWER_LIDS]) / 2
 
-    units = np.zeros((6, len(vertices_mm), 3))
     jaw = JAW_RAD * lower * _step((-z - 15) / 25)  # about the axis through the ears, fading towards them
-    units[0, :, 1], units[0, :, 2] = -jaw * z, 0.5 * jaw * y  # the jaw also slides forward as it opens
-    units[1, :, 0] = STRETCH_MM * mouth * np.clip(sideways, -1, 1)
-    units[1, :, 2] = 0.5 * STRETCH_MM * mouth * np.minimum(np.abs(sideways), 1)
-    units[2, :, 1] = -CORNER_MM * _near(vertices_mm, corners, (13, 17))
-    units[3, :, 1] = -UPPER_LIP_MM * (1 - lower) * _near(vertices_mm, vertices_mm[[points.UPPER_LIP]], (20, 12))
-    units[4, :, 1] = -BROW_MM * above_eyes * _near(vertices_mm, vertices_mm[points.BROWS], (22, 22))
-    units[5, :, 1] = LID_MM * _near(vertices_mm, eyes, (9, 7))
-    return units
+    under_nose = (1 - lower) * _near(vertices_mm, vertices_mm[[points.UPPER_LIP]], (20, 12))
+    stretch_mm, still = STRETCH_MM * mouth, np.zeros_like(x)
+    motions_mm = {
+        "jaw_open": (still, -jaw * z, 0.5 * jaw * y),  # the jaw also slides forward as it opens
+        "lip_stretch": (stretch_mm * np.clip(sideways, -1, 1), still, 0.5 * stretch_mm * np.minimum(abs(sideways), 1)),
+        "lip_corner": (still, -CORNER_MM * _near(vertices_mm, corners, (13, 17)), still),
+        "upper_lip": (still, -UPPER_LIP_MM * under_nose, still),
+        "brow_raise": (still, -BROW_MM * above_eyes * _near(vertices_mm, vertices_mm[points.BROWS], (22, 22)), still),
+        "eyes_closed": (still, LID_MM * _near(vertices_mm, eyes, (9, 7)), still),
+    }
+    return np.array([np.column_stack(motions_mm[name]) for name in Expression._fields])

@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from ..arrays import Floats, Image, Integers
-from ..geometry import unit
+from ..core.arrays import Floats, Image, Integers
+from ..core.geometry import unit
 from ..kernels.solvers import L1Problems
 
 THUMBNAIL_PX = 32

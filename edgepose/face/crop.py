@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from ..arrays import Floats, Image
-from ..camera import Camera
+from ..core.arrays import Floats, Image
+from ..core.camera import Camera
 
 
 def aimed_crop(picture: Image, camera: Camera, camera_from_crop: Floats, focal_px: float, side_px: int) -> Image:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..arrays import Floats, Image
+from ..core.arrays import Floats, Image
 from .network import Network
 
 SIDE_PX = 128

@@ -3,8 +3,9 @@
 import cv2
 import numpy as np
 
-from ..camera import Camera
-from ..geometry import Placement
+from ..core.camera import Camera
+from ..core.geometry import Placement
+from ..core.sizes import UNITS
 from .model import FaceModel, triangulate
 from .synthesis import Shot
 
@@ -25,7 +26,7 @@ def dummy() -> tuple[FaceModel, Shot]:
     model = FaceModel(
         vertices_mm,
         triangulate(vertices_mm),
-        np.zeros((6, *vertices_mm.shape)),
+        np.zeros((UNITS, *vertices_mm.shape)),
         np.ones(len(vertices_mm)),
         key_points_mm,
         anchors_mm=key_points_mm[:2],

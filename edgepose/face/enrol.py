@@ -7,12 +7,13 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats
-from ..codebook import THUMBNAIL_MM, Codebook, quantise
-from ..geometry import unit, view_rotation
-from ..kernels.imaging import ATOM_COUNT, NEGATIVE_COUNT, PATCH_SIDE, STORED_ATOM_SCALE, sample_patches
+from ..core.arrays import Floats
+from ..core.geometry import unit, view_rotation
+from ..core.sizes import ATOM_SCALE, ATOMS, NEGATIVES, PATCH, PIXELS
+from ..kernels.imaging import sample_patches
 from ..kernels.solvers import factorize
 from .classifier import FEATURES, THUMBNAIL_PX, orientation_maps
+from .codebook import THUMBNAIL_MM, Codebook, quantise
 from .landmarks import Landmarks, choose_landmarks
 from .model import FaceModel
 from .probes import jaw_probes
@@ -73,7 +74,7 @@ def _view_atoms(
     model: FaceModel, landmarks: Landmarks, skins: list[Texture], weights: Floats, batch: NDArray[np.intp], phases: int
 ) -> tuple[Floats, Floats, Floats]:
     """For a batch of views: the fine and coarse atoms, the landmarks' visibility, and the whole-face features."""
-    atoms = np.zeros((2, len(batch), len(landmarks.points_mm), PATCH_SIDE**2), np.float32)
+    atoms = np.zeros((2, len(batch), len(landmarks.points_mm), PIXELS), np.float32)
     visibility, faces = np.zeros(atoms.shape[1:3], np.float32), np.zeros((len(batch), FEATURES), np.float32)
     for (skin, shares), phase in product(zip(skins, weights[:, batch], strict=True), range(phases)):
         if not (drawn := np.flatnonzero(shares)).size:
@@ -95,14 +96,14 @@ def _view_atoms(
 
 def _negatives(own: Floats, landmarks: Landmarks, frontal: View) -> Floats:
     """For each landmark, the patches elsewhere on the face that could most easily be taken for it."""
-    places_px = np.mgrid[PATCH_SIDE : SIDE_PX - PATCH_SIDE : 2, PATCH_SIDE : SIDE_PX - PATCH_SIDE : 2].reshape(2, -1).T
+    places_px = np.mgrid[PATCH : SIDE_PX - PATCH : 2, PATCH : SIDE_PX - PATCH : 2].reshape(2, -1).T
     centres_px = project_view(landmarks.points_mm, np.eye(3))[:, :2]
     candidates = sample_patches(frontal.contrast(), places_px)
     candidates = unit(candidates - candidates.mean(axis=1, keepdims=True))
     likeness = own @ candidates.T
     likeness[likeness > 0.6] = -1  # a twin would take the positive atoms' share of a true match
     chosen = []
-    for _ in range(NEGATIVE_COUNT):
+    for _ in range(NEGATIVES):
         across, down = (np.abs(centres_px[:, axis, None] - places_px[:, axis]) for axis in range(2))
         likeness[np.maximum(across, down) < _NEGATIVE_DISTANCE_PX] = -1
         chosen.append(likeness.argmax(axis=1))
@@ -112,14 +113,14 @@ def _negatives(own: Floats, landmarks: Landmarks, frontal: View) -> Floats:
 
 def _factors(fine_atoms: NDArray[np.int8], negatives: NDArray[np.int8], visibility: Floats) -> NDArray[np.float16]:
     """The [A I] factorization of each landmark in each cell of the view grid, as its upper triangle."""
-    rows, columns = np.triu_indices(ATOM_COUNT)
+    rows, columns = np.triu_indices(ATOMS)
     factors = np.zeros((GRID[0] - 1, GRID[1] - 1, len(negatives), len(rows)), np.float16)
     for pitch, row in enumerate(factors):
         seen = visibility[pitch] + visibility[pitch + 1] > 0
         yaws, landmarks = np.nonzero(seen[:-1] | seen[1:])
         corners = fine_atoms[pitch + np.array([0, 0, 1, 1]), yaws[:, None] + (0, 1, 0, 1), landmarks[:, None]]
         atoms = np.concatenate([corners, negatives[landmarks]], axis=1, dtype=np.float32)
-        atoms *= 1 / STORED_ATOM_SCALE
+        atoms *= 1 / ATOM_SCALE
         row[yaws, landmarks] = factorize(atoms)[:, rows, columns]
     return factors
 
@@ -139,7 +140,7 @@ def enrol(
     frontal = synthesize(model, skins[0], np.eye(3))
     landmarks = choose_landmarks(model, frontal)
     count = len(landmarks.points_mm)
-    atoms = np.zeros((2, len(_VIEWS), count, PATCH_SIDE**2), np.int8)
+    atoms = np.zeros((2, len(_VIEWS), count, PIXELS), np.int8)
     visibility, faces = np.zeros((len(_VIEWS), count), np.float32), np.zeros((len(_VIEWS), FEATURES), np.float32)
     order = np.argsort(~_CLASSIFIED, kind="stable")  # whole pictures are kept of the first views of a batch
     for start in range(0, len(order), _BATCH):
@@ -147,7 +148,7 @@ def enrol(
         cut, visibility[batch], faces[batch] = _view_atoms(model, landmarks, skins, weights, batch, phases)
         atoms[:, batch] = quantise(cut)
         progress(start + len(batch), len(order))
-    negatives = quantise(_negatives(atoms[0, len(_VIEWS) // 2] / np.float32(STORED_ATOM_SCALE), landmarks, frontal))
+    negatives = quantise(_negatives(atoms[0, len(_VIEWS) // 2] / np.float32(ATOM_SCALE), landmarks, frontal))
     stored, visible = atoms.reshape(2, *GRID, count, -1), np.rint(255 * visibility).reshape(*GRID, count)
     # No cell reads an atom whose neighbours are all hidden too, and zeros take no room in the file.
     stored[:, cv2.dilate(visible, np.ones((3, 3))) == 0] = 0

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..arrays import Floats, Image
-from ..camera import Camera
-from ..geometry import look_along, unit
+from ..core.arrays import Floats, Image
+from ..core.camera import Camera
+from ..core.geometry import look_along, unit
 from . import points
 from .crop import aimed_crop
 from .detector import Detection

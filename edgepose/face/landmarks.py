@@ -5,9 +5,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..arrays import Floats
-from ..geometry import unit
-from ..kernels.imaging import LANDMARK_COUNT, PATCH_SIDE, sample_patches
+from ..core.arrays import Floats
+from ..core.geometry import unit
+from ..core.sizes import JAW, LANDMARKS, PATCH, UNITS
+from ..kernels.imaging import sample_patches
 from .model import FaceModel
 from .synthesis import MM_PER_PX, View, draw, project_view
 
@@ -17,7 +18,7 @@ SPACING_MM = 10.0  # patches overlap, but no two should tell the same
 class Landmarks(NamedTuple):
     points_mm: Floats
     normals: Floats
-    units_mm: Floats  # (6, landmarks, 3)
+    units_mm: Floats  # (units, landmarks, 3)
 
 
 def _patch_units(units_mm: Floats, gradients: Floats, centres_px: Floats) -> Floats:
@@ -32,19 +33,19 @@ def choose_landmarks(model: FaceModel, frontal: View) -> Landmarks:
     """The anchors, then the strongest corners that keep their distance, with fewer where expression moves the skin."""
     units = model.units_mm.transpose(0, 2, 1).reshape(-1, len(model.vertices_mm)).T
     planes, depth_mm = draw(model, np.hstack([model.vertices_mm, model.normals, units]), np.eye(3))
-    surface_mm, normals, units_mm = planes[:3], planes[3:6], planes[6:].reshape(6, 3, *depth_mm.shape)
+    surface_mm, normals, units_mm = planes[:3], planes[3:6], planes[6:].reshape(UNITS, 3, *depth_mm.shape)
     gradients = np.array(np.gradient(frontal.contrast()))
-    window = cv2.getGaussianKernel(PATCH_SIDE + 1, 2.0)
+    window = cv2.getGaussianKernel(PATCH + 1, 2.0)
     yy, xy, xx = (cv2.sepFilter2D(gradients[i] * gradients[j], -1, window, window) for i, j in ((0, 0), (0, 1), (1, 1)))
     spread = np.hypot((xx - yy) / 2, xy)
     weak, strong = np.maximum((xx + yy) / 2 - spread, 0), (xx + yy) / 2 + spread
-    score = np.sqrt(weak + 0.15 * strong) * cv2.blur(frontal.quality, (PATCH_SIDE - 1,) * 2)
-    score *= np.isfinite(depth_mm) / (1 + np.abs(units_mm[0, 1]) / 20)
+    score = np.sqrt(weak + 0.15 * strong) * cv2.blur(frontal.quality, (PATCH - 1,) * 2)
+    score *= np.isfinite(depth_mm) / (1 + np.abs(units_mm[JAW, 1]) / 20)
 
     anchors_px = np.clip(np.rint(project_view(model.anchors_mm, np.eye(3))[:, 1::-1]), 0, len(score) - 1).astype(int)
     near = np.exp(-((np.subtract.outer(*[np.arange(len(score))] * 2) * MM_PER_PX / SPACING_MM) ** 2)).astype(np.float32)
     chosen: list[tuple[int, ...]] = []
-    for number in range(LANDMARK_COUNT):
+    for number in range(LANDMARKS):
         row, column = anchors_px[number] if number < len(anchors_px) else np.unravel_index(score.argmax(), score.shape)
         chosen.append((row, column))
         score *= 1 - near[row, :, None] * near[column]

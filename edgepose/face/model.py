@@ -6,8 +6,8 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from ..arrays import Floats, Integers
-from ..geometry import Placement, unit, view_rotation
+from ..core.arrays import Floats, Integers
+from ..core.geometry import Placement, unit, view_rotation
 from . import points
 from .animation import animation_units
 
@@ -23,7 +23,7 @@ class FaceModel:
 
     vertices_mm: Floats
     triangles: Integers
-    units_mm: Floats  # (6, vertices, 3)
+    units_mm: Floats  # (units, vertices, 3)
     trust: Floats  # 1 where a vertex was measured, less where the surface is a guess
     key_points_mm: Floats  # what the detector's six points mark
     anchors_mm: Floats  # places that need a landmark for the animation units to be seen

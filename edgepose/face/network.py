@@ -5,8 +5,8 @@ import threading
 import cv2
 import numpy as np
 
-from ..arrays import Floats, Image
-from ..errors import InputError
+from ..core.arrays import Floats, Image
+from ..core.errors import InputError
 
 
 class Network:

@@ -6,7 +6,7 @@ cannot change how the enrolment picture is explained, so the result stays anchor
 
 import numpy as np
 
-from ..arrays import Floats
+from ..core.arrays import Floats
 from ..kernels.builds import DepthEquations
 
 CELL_DEG = 6.0

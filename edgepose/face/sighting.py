@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Image
-from ..camera import Camera
+from ..core.arrays import Floats, Image
+from ..core.camera import Camera
 from . import points
 from .detector import Detection
 from .landmarker import Landmarker

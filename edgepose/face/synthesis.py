@@ -6,10 +6,11 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..arrays import Floats, Image
-from ..camera import Camera
-from ..geometry import Placement, unit, view_rotation
-from ..kernels.imaging import VIEW_SIDE, local_contrast, rasterise, synthesize_views
+from ..core.arrays import Floats, Image
+from ..core.camera import Camera
+from ..core.geometry import Placement, unit, view_rotation
+from ..core.sizes import VIEW_SIDE
+from ..kernels.imaging import local_contrast, rasterise, synthesize_views
 from .model import FaceModel
 
 MM_PER_PX = 2.5  # of the fine level; the coarse one has twice as many

@@ -1,13 +1,12 @@
-from ..arrays import Floats, Image
-from ..camera import Camera
-from ..codebook import Codebook
-from ..tuning import Tuning
+from ..core.arrays import Floats, Image
+from ..core.camera import Camera
+from ..core.tuning import Tuning
 from ._head import Head
 
 class Aligner:
     fit: float
     surprise_px: float
-    def __init__(self, codebook: Codebook, camera: Camera, tuning: Tuning) -> None: ...
+    def __init__(self, codebook: object, camera: Camera, tuning: Tuning) -> None: ...
     def align(self, frame: Image, head: Head, coarse_passes: int) -> float: ...
     def remember(self, learn: bool) -> None: ...
     def depth_evidence(self) -> Floats: ...

@@ -6,12 +6,12 @@ from cpython.buffer cimport PyBUF_RECORDS_RO, PyBuffer_Release, PyObject_GetBuff
 from libc.stdint cimport int8_t, uint8_t
 from libc.string cimport memcpy, memset
 
+from sizes cimport EYES, LANDMARKS, PROBES, RIGID
+
 from ._head cimport Head
 from .atoms cimport learn_atom
 from .evidence cimport EVIDENCE_ROWS, depth_evidence
 from .eyes cimport eyes_shut, follow_open_eyes
-from .layout cimport RIGID
-from .model cimport EYES, LANDMARKS, PROBES
 from .passes cimport Workspace, align
 from .vectors cimport clamp, dot, positive, sqrtf
 

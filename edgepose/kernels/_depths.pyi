@@ -1,4 +1,4 @@
-from ..arrays import Floats
+from ..core.arrays import Floats
 
 class DepthEquations:
     depths_mm: Floats

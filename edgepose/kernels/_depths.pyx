@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from sizes cimport LANDMARKS, PARAMETERS
+
 from .evidence cimport EVIDENCE_ROWS
 from .l1 cimport invert
-from .layout cimport PARAMETERS
-from .model cimport LANDMARKS
 
 
 cdef class DepthEquations:

@@ -1,5 +1,4 @@
-cdef enum:
-    UNITS = 6  # animation values
+from sizes cimport UNITS
 
 
 cdef struct HeadState:

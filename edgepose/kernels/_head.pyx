@@ -1,14 +1,18 @@
-"""The twelve tracked parameters, held where the kernels can reach them without conversion."""
+"""The tracked parameters, held where the kernels can reach them without conversion."""
 
-from libc.math cimport M_PI, acos, asin, atan2
+from libc.math cimport M_PI, acos
+
+from sizes cimport SIZES_CHECKSUM, UNITS
 
 from .rotation cimport make_unit, to_matrix
+
+BUILT_FOR = SIZES_CHECKSUM
 
 
 cdef class Head:
     """A head's rotation, position and expression in the camera's optical frame."""
 
-    def __init__(self, quaternion=(0, 0, 0, 1), position_mm=(0, 0, 600), expression=(0, 0, 0, 0, 0, 0)):
+    def __init__(self, quaternion=(0, 0, 0, 1), position_mm=(0, 0, 600), expression=(0,) * UNITS):
         self.state.quaternion = tuple(quaternion)
         self.state.position_mm = tuple(position_mm)
         self.state.expression = tuple(expression)
@@ -49,18 +53,4 @@ cdef class Head:
 
     @property
     def expression(self):
-        cdef double* e = self.state.expression
-        return e[0], e[1], e[2], e[3], e[4], e[5]
-
-
-def angles_deg(quaternion):
-    """Yaw, pitch and roll, as the pose record defines them, of a unit quaternion."""
-    cdef double[4] q
-    cdef double[9] m
-    q[0], q[1], q[2], q[3] = quaternion
-    to_matrix(q, m)
-    return (
-        -atan2(m[2], m[8]) * 180 / M_PI,
-        -asin(min(max(m[5], -1.0), 1.0)) * 180 / M_PI,
-        -atan2(m[3], m[4]) * 180 / M_PI,
-    )
+        return tuple(self.state.expression)

@@ -1,13 +1,11 @@
 """Python entry points for view synthesis: a rasteriser, and the tracker's own filters. `imaging` checks shapes."""
 
-from .model cimport ATOM_SCALE, ATOMS, CORNERS, LANDMARKS, NEGATIVES, PROBE_COLUMNS, PROBE_ROWS
-from .picture cimport MAX_SIDE, PATCH, Picture, holds_patch, local_contrast, sample_block
+from sizes cimport PATCH
+
+from .picture cimport MAX_SIDE, Picture, holds_patch, local_contrast, sample_block
 from .raster cimport rasterise
 
-PATCH_SIDE, LARGEST_SIDE = PATCH, MAX_SIDE
-STORED_ATOM_SCALE = ATOM_SCALE
-PROBE_GRID = PROBE_ROWS, PROBE_COLUMNS
-LANDMARK_COUNT, ATOM_COUNT, POSITIVE_COUNT, NEGATIVE_COUNT = LANDMARKS, ATOMS, CORNERS, NEGATIVES
+LARGEST_SIDE = MAX_SIDE
 
 
 cdef inline Picture _wrap(const float[:, ::1] array) noexcept nogil:

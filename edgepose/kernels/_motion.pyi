@@ -1,4 +1,4 @@
-from ..tuning import Tuning
+from ..core.tuning import Tuning
 from ._head import Head
 
 class Predictor:

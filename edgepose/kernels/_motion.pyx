@@ -2,7 +2,9 @@
 
 from libc.math cimport M_PI
 
-from ._head cimport UNITS, Head, HeadState
+from sizes cimport UNITS
+
+from ._head cimport Head, HeadState
 from .rotation cimport turn, turn_between
 
 cdef double LONGEST_STEP_S = 0.25  # over a longer gap a velocity says nothing

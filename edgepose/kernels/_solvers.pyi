@@ -1,6 +1,6 @@
 from collections.abc import Callable
 
-from ..arrays import Floats
+from ..core.arrays import Floats
 
 SIMPLEX_DIMENSIONS: int
 

@@ -2,9 +2,9 @@
 
 from libc.math cimport NAN
 
+from sizes cimport ATOMS, PIXELS
+
 from .l1 cimport L1State, factorize, iterate_l1
-from .model cimport ATOMS
-from .picture cimport PIXELS
 from .simplex cimport MAX_DIMENSIONS, descend
 
 SIMPLEX_DIMENSIONS = MAX_DIMENSIONS

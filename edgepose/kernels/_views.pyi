@@ -1,6 +1,4 @@
-from ..arrays import Floats, Integers
-
-VIEW_SIDE: int
+from ..core.arrays import Floats, Integers
 
 def run_views(
     vertices: Floats,

@@ -3,18 +3,16 @@
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memset
 
-from .picture cimport (
-    PATCH, PIXELS, Picture, halve, holds_patch, local_contrast, sample_block, sample_many, sample_patch,
-)
+from sizes cimport PATCH, PIXELS, VIEW_SIDE
+
+from .picture cimport Picture, halve, holds_patch, local_contrast, sample_block, sample_many, sample_patch
 from .raster cimport rasterise
 from .vectors cimport clamp, positive
 
 cdef enum:
-    SIDE = 96
-    AREA = 9216
+    SIDE = VIEW_SIDE
+    AREA = SIDE * SIDE
     SPREAD = 4  # pixels that the skin is continued past its edge
-
-VIEW_SIDE = SIDE
 
 
 cdef struct Scratch:

@@ -2,9 +2,11 @@
 
 from libc.stdint cimport int8_t, int16_t
 
+from sizes cimport ATOM_SCALE, CORNERS, LANDMARKS, PIXELS
+
 from .layout cimport Layout
-from .model cimport ATOM_SCALE, CORNERS, LANDMARKS, Model
-from .picture cimport PIXELS, Picture, holds_patch, sample_patch
+from .model cimport Model
+from .picture cimport Picture, holds_patch, sample_patch
 from .vectors cimport clamp, normalise
 
 

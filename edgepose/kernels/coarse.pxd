@@ -1,10 +1,12 @@
 # The coarse pass: a cost map around every landmark, and a simplex that only looks the maps up.
 
+from sizes cimport LANDMARKS, PARAMETERS, PATCH, PIXELS
+
 from .atoms cimport expected_patch
-from .layout cimport PARAMETERS, Layout
+from .layout cimport Layout
 from .maps cimport MAP, correlate
-from .model cimport LANDMARKS, Model
-from .picture cimport PATCH, PIXELS, Picture, blend_many, holds_patch
+from .model cimport Model
+from .picture cimport Picture, blend_many, holds_patch
 from .search cimport (
     PRIOR_ROWS, ROWS, Search, coordinate, found_change, prior_energy, search_half, set_priors, values_at, whiten,
 )

@@ -1,12 +1,14 @@
 # What one aligned frame says about the landmarks' depths, whatever its own pose and expression were.
 
+from sizes cimport LANDMARKS, PARAMETERS
+
 from .fine cimport U, V, Matches, damping, set_rows
-from .layout cimport PARAMETERS, Layout
-from .model cimport LANDMARKS, Model
+from .layout cimport Layout
+from .model cimport Model
 from .search cimport Search, set_priors, whiten
 
 cdef enum:
-    EVIDENCE_ROWS = 14
+    EVIDENCE_ROWS = PARAMETERS + 2
 
 
 cdef inline void depth_evidence(
@@ -15,8 +17,8 @@ cdef inline void depth_evidence(
 ) noexcept nogil:
     """Fill `out`, [EVIDENCE_ROWS][LANDMARKS]. `search` must be as the fine pass left it, and is used up.
 
-    With B the first twelve rows, h the next and g the last, the frame's energy for a change d of the depths is
-    d' (diag(h) - B'B) d + 2 g'd: the Schur complement that is left when the twelve parameters are eliminated.
+    With B a row for each parameter, h the next and g the last, the frame's energy for a change d of the depths is
+    d' (diag(h) - B'B) d + 2 g'd: the Schur complement that is left when the parameters are eliminated.
     """
     cdef float[LANDMARKS] weights
     cdef float[2][LANDMARKS] along

@@ -1,14 +1,16 @@
 # Whether the eyes are shut. A lid moves too fast to follow, but a shut eye has no dark iris between two whites.
 
+from sizes cimport EYES, LANDMARKS, PATCH, PIXELS, RIGID
+
 from .atoms cimport expected_patch
 from .layout cimport Layout
-from .model cimport EYES, LANDMARKS, Model
-from .picture cimport PATCH, PIXELS, Picture, holds_patch, sample_block
+from .model cimport Model
+from .picture cimport Picture, holds_patch, sample_block
 from .vectors cimport centre, clamp, dot, normalise
 
 cdef enum:
     STRIP_ROWS = 2
-    STRIP = 16
+    STRIP = STRIP_ROWS * PATCH
     UNSEEN = 2
     GLANCE_PX = 2  # how far an iris moves to either side
 
@@ -33,7 +35,7 @@ cdef inline float iris_likeness(
     cdef float u, v, best, total = 0, weight = 0
     cdef Py_ssize_t eye, glance
     for eye in range(2):
-        u, v = points_px[eye], points_px[LANDMARKS + eye] - lids * layout.motion_px[6 + EYES][LANDMARKS + eye]
+        u, v = points_px[eye], points_px[LANDMARKS + eye] - lids * layout.motion_px[RIGID + EYES][LANDMARKS + eye]
         if layout.visibility[eye] < 0.5 or not holds_patch(contrast, u, v, GLANCE_PX):
             continue
         expected_patch(model, layout, 0, eye, atom)

@@ -2,10 +2,12 @@
 
 from libc.string cimport memset
 
-from .layout cimport PARAMETERS, Layout, motion_of
+from sizes cimport LANDMARKS, PARAMETERS, PIXELS
+
+from .layout cimport Layout, motion_of
 from .match cimport GROUP, MATCH_MARGIN, Match, match
-from .model cimport LANDMARKS, Model
-from .picture cimport PIXELS, Picture, holds_patch, sample_patch
+from .model cimport Model
+from .picture cimport Picture, holds_patch, sample_patch
 from .search cimport (
     PRIOR_ROWS, ROWS, Search, coordinate, found_change, prior_energy, search_half, set_priors, values_at, whiten,
 )

@@ -2,33 +2,10 @@
 
 import numpy as np
 
-from ..arrays import Floats, Image, Integers
+from ..core.arrays import Floats, Image, Integers
+from ..core.sizes import PIXELS, VIEW_SIDE
 from . import _imaging
-from ._imaging import (
-    ATOM_COUNT,
-    LANDMARK_COUNT,
-    NEGATIVE_COUNT,
-    PATCH_SIDE,
-    POSITIVE_COUNT,
-    PROBE_GRID,
-    STORED_ATOM_SCALE,
-)
-from .builds import VIEW_SIDE, run_views
-
-__all__ = [
-    "ATOM_COUNT",
-    "LANDMARK_COUNT",
-    "NEGATIVE_COUNT",
-    "PATCH_SIDE",
-    "POSITIVE_COUNT",
-    "PROBE_GRID",
-    "STORED_ATOM_SCALE",
-    "VIEW_SIDE",
-    "local_contrast",
-    "rasterise",
-    "sample_patches",
-    "synthesize_views",
-]
+from .builds import run_views
 
 
 def _picture(array: Floats) -> Floats:
@@ -47,7 +24,7 @@ def local_contrast(luma: Floats) -> Floats:
 def sample_patches(picture: Floats, centres_px: Floats) -> Floats:
     """Flat patches (n, pixels) around centres (n, 2); zeros for one that does not lie wholly inside."""
     centres_px = np.ascontiguousarray(centres_px, np.float32).reshape(-1, 2)
-    out = np.zeros((len(centres_px), PATCH_SIDE**2), np.float32)
+    out = np.zeros((len(centres_px), PIXELS), np.float32)
     _imaging.run_patches(_picture(picture), centres_px, out)
     return out
 
@@ -86,7 +63,7 @@ def synthesize_views(
     """
     if attributes.shape[1:] != (3,) or centres.shape[::2] != (len(vertices), 3) or min(texture.shape) < 2:
         raise ValueError("the attributes, the centres or the texture have the wrong shape")
-    patches = np.zeros((2, *centres.shape[:2], PATCH_SIDE**2), np.float32)
+    patches = np.zeros((2, *centres.shape[:2], PIXELS), np.float32)
     surroundings = np.zeros((*centres.shape[:2], 2), np.float32)
     pictures = np.zeros((pictured, 2, VIEW_SIDE, VIEW_SIDE), np.float32)
     texture, centres = np.ascontiguousarray(texture, np.float32), np.ascontiguousarray(centres, np.float32)

@@ -3,8 +3,10 @@
 # A jaw can open further in a frame than a cost map reaches, and an open mouth looks like none of the atoms. So a
 # grid of points on the lips and chin is compared with its enrolled luma. No point lies inside the mouth.
 
+from sizes cimport PROBES, PROBE_COLUMNS, PROBE_ROWS
+
 from .layout cimport Layout
-from .model cimport PROBE_COLUMNS, PROBE_ROWS, PROBES, Model
+from .model cimport Model
 from .picture cimport Picture, sample_many
 from .vectors cimport dot, normalise, peak_offset
 from .warp cimport VirtualCamera

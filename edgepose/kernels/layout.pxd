@@ -1,17 +1,17 @@
 # Where a head puts its landmarks in the virtual camera, and how they move with each parameter.
+#
+# The parameters are rotation in radians and translation in millimetres along that camera's axes, then expression.
 
 from libc.math cimport M_PI, asin, atan2
 from libc.stdint cimport uint8_t
 
-from ._head cimport UNITS, HeadState
-from .model cimport CORNERS, LANDMARKS, Model
+from sizes cimport CORNERS, LANDMARKS, PARAMETERS, RIGID, UNITS
+
+from ._head cimport HeadState
+from .model cimport Model
 from .rotation cimport cross, make_unit, rotate, rotate_back, to_matrix, turn, turn_between
 from .vectors cimport clamp, sqrtf
 from .warp cimport VirtualCamera
-
-cdef enum:
-    RIGID = 6  # rotation in radians, then translation in millimetres, both along the virtual camera's axes
-    PARAMETERS = 12
 
 
 cdef struct Layout:

@@ -1,6 +1,8 @@
 # Normalised correlation of a patch with its neighbourhood.
 
-from .picture cimport PATCH, Picture
+from sizes cimport PATCH
+
+from .picture cimport Picture
 from .vectors cimport sqrtf
 
 cdef enum:

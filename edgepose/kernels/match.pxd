@@ -2,12 +2,14 @@
 
 from libc.stdint cimport int8_t
 
+from sizes cimport ATOMS, ATOM_SCALE, CORNERS, LANDMARKS, NEGATIVES, PATCH, PIXELS
+
 from .atoms cimport blend, expected_patch, interpolate, with_recent
 from .l1 cimport L1State, iterate_l1
 from .layout cimport Layout
 from .maps cimport MAP, correlate
-from .model cimport ATOM_SCALE, ATOMS, CORNERS, LANDMARKS, NEGATIVES, Model
-from .picture cimport PATCH, PIXELS, Picture, sample_block
+from .model cimport Model
+from .picture cimport Picture, sample_block
 from .vectors cimport centre, clamp, dot, normalise, peak_offset, positive
 
 cdef enum:

@@ -2,20 +2,7 @@
 
 from libc.stdint cimport int8_t, uint8_t
 
-from ._head cimport UNITS
-from .picture cimport PIXELS
-
-cdef enum:
-    LANDMARKS = 64  # fewer are padded with invisible ones; the first two are the eyes
-    CORNERS = 4  # a cell of the view grid has a positive atom at each corner
-    NEGATIVES = 4
-    ATOMS = 8
-    ATOM_SCALE = 200  # a unit-length patch is stored as int8 times this
-    PROBE_ROWS = 16
-    PROBE_COLUMNS = 8
-    PROBES = 128
-    JAW = 0  # animation units
-    EYES = 5
+from sizes cimport LANDMARKS, PIXELS, PROBES, UNITS
 
 
 cdef struct Tuning:  # see tuning.py

@@ -2,14 +2,16 @@
 
 from libc.math cimport hypot
 
-from ._head cimport UNITS, HeadState
+from sizes cimport EYES, JAW, LANDMARKS, PARAMETERS, RIGID, UNITS
+
+from ._head cimport HeadState
 from .coarse cimport CostMaps, coarse_pass
 from .eyes cimport iris_likeness
 from .fine cimport Matches, fine_pass, measure_fit
 from .jaw cimport scan_jaw
-from .layout cimport PARAMETERS, RIGID, Layout, aim, change_between, lay_out, move, travel_px
+from .layout cimport Layout, aim, change_between, lay_out, move, travel_px
 from .maps cimport patch_energies
-from .model cimport EYES, JAW, LANDMARKS, Model
+from .model cimport Model
 from .picture cimport Picture, halve, local_contrast
 from .search cimport Search
 from .shrink cimport Frame

@@ -2,11 +2,11 @@
 
 from libc.string cimport memcpy
 
+from sizes cimport PATCH, PIXELS
+
 from .vectors cimport centre, clamp, normalise
 
 cdef enum:
-    PATCH = 8  # a row is one AVX2 vector or two NEON ones
-    PIXELS = 64
     MAX_SIDE = 256
 
 

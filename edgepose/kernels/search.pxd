@@ -1,19 +1,18 @@
-# The simplex search over the twelve parameters, in coordinates where the energy is close to a round bowl.
+# The simplex search over all parameters, in coordinates where the energy is close to a round bowl.
 #
 # With H = L L' the curvature, a change of the parameters is inverse(L') z. Expression comes first in H, so the last
-# six coordinates move the pose with the expression following, and the first six move the expression alone. The two
-# halves are independent near the minimum, and two six-dimensional simplexes need far fewer evaluations than one
-# of twelve.
+# six coordinates move the pose with the expression following, and the others move the expression alone. The two
+# halves are independent near the minimum, and two small simplexes need far fewer evaluations than one large one.
 
-from .layout cimport PARAMETERS, RIGID
+from sizes cimport LANDMARKS, PARAMETERS, RIGID, UNITS
+
 from .simplex cimport Energy, descend
 from .vectors cimport dot, sqrtf
 
 cdef enum:
     # The rows: one for the prior of each parameter, padded to whole vectors; every landmark's u; then every v.
-    PRIOR_ROWS = 16
-    ROWS = 144
-    HALF = 6
+    PRIOR_ROWS = (PARAMETERS + 7) // 8 * 8
+    ROWS = PRIOR_ROWS + 2 * LANDMARKS
 
 
 cdef struct Search:
@@ -21,7 +20,7 @@ cdef struct Search:
     float[ROWS] values  # at the present point
     float[PARAMETERS][PARAMETERS] lower  # L
     float[PARAMETERS] point
-    Py_ssize_t first  # coordinate of the half that is being searched
+    bint rigid  # which half is being searched
     const void* data  # for the energy
 
 
@@ -71,15 +70,24 @@ cdef inline void whiten(
             search.values[r] += total * search.slopes[i][r]
 
 
-cdef inline void values_at(const Search* search, const float* step, Py_ssize_t landmarks, float* values) noexcept nogil:
-    cdef const float* slopes = search.slopes[search.first]
+cdef inline void _step(
+    const Search* search, Py_ssize_t first, Py_ssize_t count, const float* step, Py_ssize_t landmarks, float* values,
+) noexcept nogil:
+    cdef const float* slopes = search.slopes[first]
     cdef Py_ssize_t d, r
     cdef float total
     for r in range(PRIOR_ROWS + 2 * landmarks):
         total = search.values[r]
-        for d in range(HALF):
+        for d in range(count):
             total += step[d] * slopes[d * ROWS + r]
         values[r] = total
+
+
+cdef inline void values_at(const Search* search, const float* step, Py_ssize_t landmarks, float* values) noexcept nogil:
+    if search.rigid:
+        _step(search, UNITS, RIGID, step, landmarks, values)
+    else:
+        _step(search, 0, UNITS, step, landmarks, values)
 
 
 cdef inline float prior_energy(const float* values) noexcept nogil:
@@ -90,18 +98,18 @@ cdef inline void search_half(
     Search* search, Py_ssize_t landmarks, Energy energy, bint rigid, float size, float tolerance,
     Py_ssize_t evaluations,
 ) noexcept nogil:
-    cdef float[HALF] step
+    cdef float[PARAMETERS] step
     cdef float[ROWS] values
-    cdef Py_ssize_t i
-    search.first = HALF if rigid else 0
-    for i in range(HALF):
+    cdef Py_ssize_t i, first = UNITS if rigid else 0, count = RIGID if rigid else UNITS
+    search.rigid = rigid
+    for i in range(count):
         step[i] = 0
-    descend(energy, search, step, HALF, size, tolerance, evaluations)
+    descend(energy, search, step, count, size, tolerance, evaluations)
     values_at(search, step, landmarks, values)
     for i in range(PRIOR_ROWS + 2 * landmarks):
         search.values[i] = values[i]
-    for i in range(HALF):
-        search.point[search.first + i] += step[i]
+    for i in range(count):
+        search.point[first + i] += step[i]
 
 
 cdef inline void found_change(const Search* search, float* change) noexcept nogil:

@@ -1,7 +1,9 @@
 # The downhill simplex of Nelder and Mead (1965).
 
+from sizes cimport PARAMETERS
+
 cdef enum:
-    MAX_DIMENSIONS = 12
+    MAX_DIMENSIONS = PARAMETERS
 
 ctypedef float (*Energy)(const float* point, void* context) noexcept nogil
 
@@ -28,6 +30,8 @@ cdef inline Py_ssize_t descend(
     cdef const float* accepted
     cdef Py_ssize_t v, d, best, worst, evaluations = dimensions + 1
     cdef float second_worst, value, trial_value
+    if min(max_evaluations, dimensions) < 1:
+        return 0
     for v in range(dimensions + 1):
         for d in range(dimensions):
             vertices[v][d] = point[d] + (step if v == d + 1 else <float>0)

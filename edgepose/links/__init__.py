@@ -1,1 +1,1 @@
-"""Connections and wire formats that the outputs and the client share."""
+"""The connections that the outputs and the client share."""

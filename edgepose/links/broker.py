@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from ..errors import InputError
-from ..files import read_text
+from ..core.errors import InputError
+from ..system.files import read_text
 
 CREDENTIAL = "mqtt-password"  # the name to give systemd's LoadCredential=
 # A Pi's serial number comes first: devices flashed from one image may share their host name and machine id.

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from paho.mqtt.client import Client, MQTTMessage
 from paho.mqtt.enums import CallbackAPIVersion
 
-from ..workers import Reconnecting
+from ..system.workers import Reconnecting
 from .broker import Broker
 
 KEEPALIVE_S = 5

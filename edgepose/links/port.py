@@ -10,8 +10,8 @@ from typing import Any
 
 import serial
 
-from ..workers import Reconnecting
-from .frames import Decoder
+from ..formats.frames import Decoder
+from ..system.workers import Reconnecting
 
 DEFAULT_BAUD = 115200
 _BITS_A_BYTE = 10  # 8N1

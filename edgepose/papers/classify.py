@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from ..bundle import Bundle
-from ..files import refuse_overwriting
+from ..formats.bundle import Bundle
+from ..system.files import refuse_overwriting
 from .yu import Cutter, PoseSet, Sample, Verdict, read_samples
 
 

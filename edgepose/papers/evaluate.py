@@ -13,10 +13,10 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ..arrays import Floats
-from ..errors import InputError
-from ..files import refuse_overwriting
+from ..core.arrays import Floats
+from ..core.errors import InputError
 from ..sources.files import open_file
+from ..system.files import refuse_overwriting
 from .truth import find_sequences, read_truth
 
 LOST_DEG = 15.0  # the paper gives no threshold

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from ..arrays import Floats
-from ..errors import InputError
-from ..files import replacing
+from ..core.arrays import Floats
+from ..core.errors import InputError
+from ..system.files import replacing
 from .yu import Verdict
 
 MAX_PANELS = 12

@@ -7,26 +7,27 @@ from time import perf_counter
 import cv2
 import numpy as np
 
-from ..arrays import Floats, Image
-from ..bundle import Bundle, Section, checked_placement, checked_section
-from ..camera import Camera
-from ..codebook import quantise
+from ..core.arrays import Floats, Image
+from ..core.camera import Camera
+from ..core.geometry import Placement, angles_deg, rotation_about, unit, view_rotation
+from ..core.pose import Expression, Pose
+from ..core.sizes import UNITS
+from ..face.codebook import quantise
 from ..face.model import FaceModel
 from ..face.synthesis import MM_PER_PX, PIVOT_MM, Shot, project_view, synthesize, texture
-from ..geometry import Placement, rotation_about, unit, view_rotation
-from ..kernels.head import angles_deg
+from ..formats.bundle import Bundle, Section, checked_placement, checked_section
+from ..kernels.head import head_at
 from ..kernels.solvers import L1Problems, downhill_simplex
-from ..pose import Expression, Pose
 
 SECTION = "tran2013"
 LANDMARKS, PATCH, POSITIVES, ATOMS = 26, 9, 343, 1200
 COLD_ITERATIONS, WARM_ITERATIONS = 350, 10
 TOLERANCE, MAX_EVALUATIONS = 1e-3, 80  # of the simplex; the tolerance is a share of the energy
 PCA_VARIANCE = 0.95
-_STEPS = np.array([*np.radians([6, 6, 2]), 2, 2, 10, *[0.03] * 6])  # the simplex's first size: rad, mm, expression
+_STEPS = np.array([*np.radians([6, 6, 2]), 2, 2, 10, *[0.03] * UNITS])  # the first simplex: rad, mm, expression
 _LAYOUT = {
     "points_mm": (LANDMARKS, 3),
-    "units_mm": (6, LANDMARKS, 3),
+    "units_mm": (UNITS, LANDMARKS, 3),
     "start": (4, 3),
     "atoms": (LANDMARKS, ATOMS, PATCH**2),
 }
@@ -102,7 +103,7 @@ class PaperTracker:
         self._start = self._placement = checked_placement(section["start"])
         atoms = unit(section["atoms"].astype(np.float32))
         self._energy = sparse_energy(atoms) if energy == "l1" else mahalanobis_energy(atoms, energy == "pca")
-        self._expression: Floats = np.zeros(6)
+        self._expression: Floats = np.zeros(UNITS)
         self._frame = -1
         self._random = np.random.default_rng(0)
 
@@ -130,7 +131,7 @@ class PaperTracker:
         origin = [0.0] * len(steps)
         best, _ = downhill_simplex(energy, origin, 1, TOLERANCE * energy(origin), MAX_EVALUATIONS)
         self._placement, self._expression = self._moved(steps * best)
-        head = self._placement.head()
+        head = head_at(self._placement)
         x, y, z = np.divide(head.position_mm, 1000).tolist()
         pose = Pose(self._frame, t, "tracking", 1, 1.0, head.quaternion, (x, y, z), *angles_deg(head.quaternion))
         expression, compute_ms = Expression(*self._expression.tolist()), 1000 * (perf_counter() - start)

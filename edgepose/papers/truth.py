@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ..errors import InputError
-from ..tables import read_table
+from ..core.errors import InputError
+from ..formats.tables import read_table
 
 BU_FOCAL_PX = 500.0  # the set gives none
 _QUATERNION = "qx", "qy", "qz", "qw"

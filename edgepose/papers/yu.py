@@ -8,14 +8,14 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..arrays import Floats, Image
-from ..bundle import Bundle, Networks, Section, checked_section
-from ..errors import InputError
+from ..core.arrays import Floats, Image
+from ..core.errors import InputError
+from ..core.geometry import unit
 from ..face.classifier import SparseClassifier, orientation_maps
 from ..face.detector import Detector, distinct, tiles
-from ..geometry import unit
+from ..formats.bundle import Bundle, Networks, Section, checked_section
+from ..formats.tables import Row, read_table
 from ..sources.files import read_picture
-from ..tables import Row, read_table
 
 SECTION = "pose_set"
 MAX_EXAMPLES = 20_000

@@ -1,1 +1,1 @@
-"""The `edgepose` command."""
+"""`edgepose run`: the frame loop, its settings and its web page."""

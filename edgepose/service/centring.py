@@ -7,11 +7,11 @@ import time
 from pathlib import Path
 from typing import Any
 
-from ..files import replacing
-from ..pose import Event, Pose
-from ..reference import Reference
-from ..sinks.record import Command
-from ..workers import Mailbox
+from ..core.pose import Event, Pose
+from ..core.reference import Reference
+from ..formats.message import Command
+from ..system.files import replacing
+from ..system.workers import Mailbox
 
 STATE_VERSION = 1
 PATIENCE_S = 2.0  # a recentre waits this long for a face; later, the person may be doing something else

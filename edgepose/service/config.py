@@ -1,22 +1,22 @@
 """The settings of `edgepose run`. systemd/edgepose.toml shows each one with its default."""
 
-import argparse
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from ..attention import Screen
-from ..errors import InputError
-from ..lens import Lens
+from ..attention.screen import Screen
+from ..core.errors import InputError
+from ..core.reference import Reference
 from ..links.broker import Broker, check_device, default_device
 from ..links.port import DEFAULT_BAUD
-from ..reference import Reference
 from ..sinks.opentrack import AXES
 from ..sources.choose import camera_opener
 from ..sources.frame import CameraSettings
 from ..sources.framing import Framing
+from ..sources.lens import Lens
 from ..tracking.tracker import MAX_FACES
-from .options import Option, checked_values, options_of, read_toml
+from .options import Option, checked_values, read_toml
 
 _LENS_KEYS = {"focal", "fov", "calibration"}
 _CAMERA = CameraSettings()
@@ -89,10 +89,9 @@ class Config:
     preview_token_file: Path | None = Option(Path, "file that holds the page's token", "FILE").declare()
 
     @classmethod
-    def from_flags(cls, flags: argparse.Namespace) -> "Config":
-        """The file that `--config` names, with the other flags laid over it."""
-        given = {name: value for name, value in vars(flags).items() if name in options_of(cls) and value is not None}
-        values = checked_values(read_toml(flags.config), cls, flags.config) if flags.config else {}
+    def load(cls, file: Path | None = None, **given: Any) -> "Config":
+        """The settings of a TOML file, with those that are `given` laid over them. All are checked."""
+        values = checked_values(read_toml(file), cls, file) if file else {}
         if _LENS_KEYS & set(given):
             values = {name: value for name, value in values.items() if name not in _LENS_KEYS}
         return cls(**values | checked_values(given, cls))

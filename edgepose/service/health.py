@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from ..sinks.record import SCHEMA, Message
+from ..formats.message import SCHEMA, Message
 
 EVERY_S = 5.0
 _THERMAL = Path("/sys/class/thermal/thermal_zone0/temp")

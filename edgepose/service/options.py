@@ -1,16 +1,15 @@
 """One declaration of an option gives its flag, its key in the TOML file, and the check of both."""
 
-import argparse
 import difflib
 import math
 import tomllib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
-from ..files import read_text
+from ..core.errors import InputError
+from ..system.files import read_text
 
 MAX_CONFIG_BYTES = 1 << 20
 
@@ -29,25 +28,13 @@ class Option:
     def declare(self, default: Any = None) -> Any:
         return field(default=default, metadata={"option": self})
 
-    def add_flag(self, parser: argparse.ArgumentParser, name: str, default: Any) -> None:
-        shown = (
-            f" (default {' '.join(map(str, default)) if isinstance(default, tuple) else default})" if default else ""
-        )
-        extra: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
-        if self.kind is not bool:
-            count = len(self.metavar) if isinstance(self.metavar, tuple) else "+" if self.many else None
-            extra = {"type": self.kind, "metavar": self.metavar, "nargs": count, "choices": self.choices}
-        if self.bare:
-            extra.update(nargs="?", const=self.bare)
-        parser.add_argument("--" + name.replace("_", "-"), default=argparse.SUPPRESS, help=self.help + shown, **extra)
-
     def checked(self, value: Any, folder: Path) -> Any:
         """Raises ValueError, saying what was expected. It never repeats the value, which may be a secret."""
         if self.bare and isinstance(value, int):  # true, false or a port
             return (self.bare if value else None) if isinstance(value, bool) else str(value)
         if not (self.many or isinstance(self.metavar, tuple)):
             return self._one(value, folder)
-        if not isinstance(value, list) or (isinstance(self.metavar, tuple) and len(value) != len(self.metavar)):
+        if not isinstance(value, list | tuple) or (isinstance(self.metavar, tuple) and len(value) != len(self.metavar)):
             raise ValueError(f"a list, as [{', '.join(self.metavar) if isinstance(self.metavar, tuple) else '...'}]")
         return tuple(self._one(item, folder) for item in value)
 
@@ -71,11 +58,6 @@ class Option:
 
 def options_of(settings: type) -> dict[str, Option]:
     return {each.name: each.metadata["option"] for each in fields(settings)}
-
-
-def add_flags(parser: argparse.ArgumentParser, settings: type, names: Iterable[str]) -> None:
-    for name in names:
-        options_of(settings)[name].add_flag(parser, name, getattr(settings, name))
 
 
 def checked_values(values: dict[str, Any], settings: type, file: Path | None = None) -> dict[str, Any]:

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from contextlib import ExitStack
 
+from ..formats.message import Command, Message
 from ..sinks.jsonl import JsonLines, LiveJsonLines
 from ..sinks.opentrack import Opentrack
-from ..sinks.record import Command, Message, Sink
 from ..sinks.serial import SerialSink
+from ..sinks.sink import Sink
 from .config import Config
 from .health import Health
 

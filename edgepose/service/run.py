@@ -4,29 +4,30 @@ import hashlib
 import secrets
 import signal
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
 from pathlib import Path
+from threading import Event, current_thread, main_thread
 
 import cv2
 
-from ..attention import Attention
-from ..errors import InputError
-from ..files import refuse_overwriting
+from ..attention.visits import Attention
+from ..core.errors import InputError
+from ..formats.message import Message
 from ..sinks.overlay import Overlay
-from ..sinks.record import Message
 from ..sources.choose import camera_opener, public_name
 from ..sources.files import open_file
 from ..sources.frame import Frame
 from ..sources.live import LiveSource
 from ..sources.playback import Playback, looped
-from ..workers import Mailbox
+from ..system.files import refuse_overwriting
+from ..system.memory import share_one_heap
+from ..system.systemd import Notifier
+from ..system.workers import Mailbox
 from .centring import Centring
 from .config import Config
-from .memory import share_one_heap
 from .outputs import Outputs
 from .session import Session
-from .systemd import Notifier
 
 
 def _open_source(config: Config, source: str, stack: ExitStack) -> tuple[Iterable[Frame | None], float]:
@@ -52,7 +53,8 @@ def _centring(config: Config, live: bool) -> Centring:
     return Centring(config.mount, config.state_folder / name if live else None, setup)
 
 
-def run(config: Config, config_file: Path | None = None) -> None:
+def run(config: Config, config_file: Path | None = None, stop: Event | None = None) -> None:
+    """Track and publish until the source ends, or `stop` is set."""
     if config.bundle is None or config.source is None:
         raise InputError("give a bundle and --source, on the command line or in the --config file")
     secret_files = config.mqtt_password_file, config.mqtt_ca, config.mqtt_certificate, config.preview_token_file
@@ -61,13 +63,13 @@ def run(config: Config, config_file: Path | None = None) -> None:
     share_one_heap()
     with ExitStack() as stack:
         frames, fps = _open_source(config, config.source, stack)  # a camera starts up while the bundle loads
-        serve(config, frames, fps, live=isinstance(frames, LiveSource))
+        serve(config, frames, fps, live=isinstance(frames, LiveSource), stop=stop)
 
 
-def serve(config: Config, frames: Iterable[Frame | None], fps: float, live: bool) -> None:
+def serve(config: Config, frames: Iterable[Frame | None], fps: float, live: bool, stop: Event | None = None) -> None:
     cv2.setNumThreads(1)
     sys.setswitchinterval(0.0005)  # how long another thread may keep the frame loop waiting
-    stop_signals: list[int] = []
+    stop = stop or Event()
     with ExitStack() as stack:
         session, attention = Session(config, live), Attention(config.screen)
         centring = stack.enter_context(closing(_centring(config, live)))
@@ -75,16 +77,23 @@ def serve(config: Config, frames: Iterable[Frame | None], fps: float, live: bool
         outputs = stack.enter_context(closing(Outputs(config, live, fps, centring.request)))
         preview = None
         if config.preview:
-            from ..preview.server import Preview  # aiohttp is slow to import, and large
+            from .web.server import Preview  # aiohttp is slow to import, and large
 
             preview = stack.enter_context(closing(Preview(config.preview, config.preview_token_file, centring.request)))
         reloader: Mailbox[None] = stack.enter_context(closing(Mailbox("reloading", lambda _: session.reload())))
         notifier, run_id = stack.enter_context(closing(Notifier())), secrets.token_hex(6)
-        signal.signal(signal.SIGHUP, lambda *_: reloader.put(None))
-        signal.signal(signal.SIGUSR1, lambda *_: centring.request("recentre"))
-        signal.signal(signal.SIGUSR2, lambda *_: centring.request("reset"))
+        reactions: dict[signal.Signals, Callable[[], None]] = {
+            signal.SIGHUP: lambda: reloader.put(None),
+            signal.SIGUSR1: lambda: centring.request("recentre"),
+            signal.SIGUSR2: lambda: centring.request("reset"),
+        }
         if live:
-            signal.signal(signal.SIGTERM, lambda number, _: stop_signals.append(number))
+            reactions[signal.SIGTERM] = stop.set
+        if current_thread() is main_thread():  # no other thread may handle signals
+            for number in reactions:
+                stack.callback(
+                    signal.signal, number, signal.signal(number, lambda got, _: reactions[signal.Signals(got)]())
+                )
         notifier.send("READY=1")
 
         for frame in frames:
@@ -97,5 +106,5 @@ def serve(config: Config, frames: Iterable[Frame | None], fps: float, live: bool
             if preview and preview.watched:
                 preview.show(message, session.scene(frame, pose))
             notifier.turn(pose.state)
-            if stop_signals:
+            if stop.is_set():
                 break

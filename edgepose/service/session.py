@@ -4,16 +4,16 @@ import logging
 import time
 from typing import Protocol
 
-from ..arrays import Floats, Image
-from ..bundle import Bundle
-from ..camera import Camera
-from ..drawing import Scene
-from ..errors import InputError
-from ..pose import Pose
+from ..core.arrays import Floats, Image
+from ..core.camera import Camera
+from ..core.errors import InputError
+from ..core.pose import Pose
+from ..formats.bundle import Bundle
+from ..sinks.drawing import Scene
 from ..sources.frame import Frame
+from ..system.memory import trim_heap
 from ..tracking.tracker import Tracker
 from .config import Config
-from .memory import trim_heap
 
 _log = logging.getLogger(__name__)
 

@@ -1,9 +1,9 @@
 """Home Assistant discovery. Its entities read a slow summary: it records every change, and would drown in poses."""
 
+from ..core.pose import Pose
+from ..formats.message import to_json
 from ..links.broker import topic
 from ..links.mqtt import Retained
-from ..pose import Pose
-from .record import to_json
 
 SUMMARY_EVERY_S = 1.0
 _ANGLES = ("yaw", "pitch", "roll")

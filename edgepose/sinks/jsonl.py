@@ -4,8 +4,8 @@ import sys
 from io import FileIO
 from pathlib import Path
 
-from ..workers import Mailbox
-from .record import Message
+from ..formats.message import Message
+from ..system.workers import Mailbox
 
 
 class JsonLines:

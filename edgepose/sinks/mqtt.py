@@ -7,10 +7,10 @@ from typing import Any
 
 from paho.mqtt.client import MQTTMessage
 
+from ..formats.message import COMMANDS, SCHEMA, Command, Message, to_json
 from ..links.broker import Broker, topic
 from ..links.mqtt import MqttLink, Retained
 from . import home_assistant
-from .record import COMMANDS, SCHEMA, Command, Message, to_json
 
 
 def command_in(message: MQTTMessage) -> Command | None:

@@ -4,9 +4,9 @@ import socket
 import struct
 from urllib.parse import urlsplit
 
-from ..errors import InputError
-from ..workers import Reconnecting
-from .record import Message
+from ..core.errors import InputError
+from ..formats.message import Message
+from ..system.workers import Reconnecting
 
 AXES = ("x", "y", "z", "yaw", "pitch", "roll")
 DEFAULT_PORT = 4242

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from ..drawing import Scene, annotate
-from ..workers import Mailbox
+from ..system.workers import Mailbox
+from .drawing import Scene, annotate
 from .video import VideoOut
 
 

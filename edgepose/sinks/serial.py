@@ -4,9 +4,9 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from ..links import frames
+from ..formats import frames
+from ..formats.message import Command, Message
 from ..links.port import SerialLink
-from .record import Command, Message
 
 _LINE_SHARE = 0.8  # expression frames are sent only while everything fits in this much of a frame time
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import cv2
 
-from ..arrays import Image
-from ..errors import InputError
-from ..files import opencv_name
+from ..core.arrays import Image
+from ..core.errors import InputError
+from ..system.files import opencv_name
 
 _CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}  # what OpenCV's wheels can encode
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from ..errors import InputError
-from ..files import opencv_name
+from ..core.errors import InputError
+from ..system.files import opencv_name
 from .frame import CameraSettings, Capture
 from .live import LiveSource
 from .opencv import open_stream, open_v4l2

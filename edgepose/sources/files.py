@@ -7,9 +7,9 @@ from pathlib import Path
 
 import cv2
 
-from ..arrays import Image
-from ..errors import InputError
-from ..files import opencv_name
+from ..core.arrays import Image
+from ..core.errors import InputError
+from ..system.files import opencv_name
 from .frame import Frame
 
 PICTURE_SUFFIXES = {".bmp", ".heic", ".heif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}

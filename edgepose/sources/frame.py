@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
-from ..arrays import Image
-from ..camera import Camera
+from ..core.arrays import Image
+from ..core.camera import Camera
 
 
 class Frame(NamedTuple):

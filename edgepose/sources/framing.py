@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Image
-from ..camera import Camera
-from ..errors import InputError
+from ..core.arrays import Image
+from ..core.camera import Camera
+from ..core.errors import InputError
 
 
 @dataclass(frozen=True)

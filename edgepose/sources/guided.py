@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Iterator
 
-from ..errors import InputError
+from ..core.errors import InputError
 from .frame import Frame
 from .live import LiveSource
 

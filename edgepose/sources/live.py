@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
 
-from ..workers import Reconnecting
+from ..system.workers import Reconnecting
 from .frame import Capture, Frame
 
 STALL_S = 0.5  # without a frame for this long, or for three frame times if that is longer, there is no camera

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import cv2
 
-from ..files import opencv_name
+from ..system.files import opencv_name
 from .frame import CameraSettings, Frame
 
 TIMEOUT_S = 2

@@ -6,7 +6,7 @@ from typing import Any
 
 import cv2
 
-from ..camera import Camera
+from ..core.camera import Camera
 from .frame import CameraSettings, Frame
 
 TIMEOUT_S = 2.0  # without one, a capture blocks for ever once libcamera has given up

@@ -10,8 +10,8 @@ import numpy as np
 import PIL.Image
 import PIL.ImageOps
 
-from ..arrays import Image
-from ..errors import InputError
+from ..core.arrays import Image
+from ..core.errors import InputError
 
 MAX_MEGAPIXELS = 250
 _MOVING = ("GIF", "MPEG")  # which Pillow recognises too

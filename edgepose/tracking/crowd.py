@@ -6,16 +6,15 @@ from dataclasses import replace
 from functools import partial
 from itertools import count
 
-from ..arrays import Image
-from ..bundle import Bundle
-from ..camera import Camera
+from ..core.arrays import Image
+from ..core.camera import Camera
+from ..core.geometry import Placement
+from ..core.tuning import SAME_TRACK_S, Tuning
 from ..face.detector import Detection, Detector
 from ..face.landmarker import Landmarker
-from ..geometry import Placement
-from ..tuning import Tuning
+from ..formats.bundle import Bundle
 from .follower import Follower
 from .search import Search
-from .standing import SAME_TRACK_S
 from .subject import Subject
 from .walkup import MIN_FACE_PX, Enroller
 from .witness import confirms

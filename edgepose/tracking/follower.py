@@ -4,15 +4,15 @@ import math
 
 import numpy as np
 
-from ..arrays import Floats, Image
-from ..camera import Camera
-from ..codebook import Codebook
+from ..core.arrays import Floats, Image
+from ..core.camera import Camera
+from ..core.geometry import Placement
+from ..core.tuning import Tuning
+from ..face.codebook import Codebook
 from ..face.detector import Detection
 from ..face.shape import ShapeLearner
-from ..geometry import Placement
 from ..kernels.builds import Aligner
-from ..kernels.head import Head, Predictor
-from ..tuning import Tuning
+from ..kernels.head import Head, Predictor, head_at
 from .seeds import Seeder
 
 COARSE_PASSES = 3  # at most; they stop once the head stays put
@@ -52,7 +52,7 @@ class Follower:
         """Align `trial` from the best of several starts, and return its fit."""
         self.aligner.forget()
         best_fit, best = -1.0, self.trial
-        for head in map(Placement.head, starts):
+        for head in map(head_at, starts):
             if (fit := self.aligner.align(frame, head, COARSE_PASSES)) > best_fit:
                 best_fit, best = fit, head
             if fit >= _UNBEATABLE_FIT:
@@ -89,7 +89,8 @@ class Follower:
         learn = confident and self.shape.wants(cell, self.aligner.fit)
         self.aligner.remember(learn)
         # Staying still says nothing new about depth.
-        if learn and cell != self._learned_cell and not 0 <= t - self._learned_t < self._tuning.learn_shape_every_s:
+        due = self._tuning.learn_shape and not 0 <= t - self._learned_t < self._tuning.learn_shape_every_s
+        if learn and due and cell != self._learned_cell:
             self._learned_cell, self._learned_t = cell, t
             self.shape.observe(cell, self.aligner.depth_evidence(), self._parallax_weight())
             self.take_shape(self.shape)

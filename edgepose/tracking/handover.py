@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..geometry import Placement, quaternion_of, rotation_about
+from ..core.geometry import Placement, quaternion_of, rotation_about
 from ..kernels.head import Head
 
 EASE_S = 2.0

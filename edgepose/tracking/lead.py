@@ -2,7 +2,7 @@
 
 import math
 
-from ..arrays import Floats
+from ..core.arrays import Floats
 from ..face.detector import Detection
 
 _MIN_SCORE = 0.6  # furniture seldom reaches it

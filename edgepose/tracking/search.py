@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from ..arrays import Floats, Image
-from ..camera import Camera
+from ..core.arrays import Floats, Image
+from ..core.camera import Camera
 from ..face.detector import Detection, Detector, Tile, tiles
 
 MIN_SCORE = 0.4  # generous, because the fit decides

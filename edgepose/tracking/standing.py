@@ -7,13 +7,12 @@ fit as badly as a stranger. So the bar depends on how well they fitted just befo
 import math
 from collections import deque
 
-from ..tuning import Tuning
+from ..core.tuning import SAME_TRACK_S, Tuning
 
 Position = tuple[float, float, float]
 View = tuple[float, float]
 CONTINUOUS_S = 0.7  # a face found again this soon and this near is the same one
 CONTINUOUS_MM = 120
-SAME_TRACK_S = 3.0  # and one admitted this soon, within a brisk walk, keeps its number
 _WALK_MM_S = 1000
 _RISE_S, _FALL_S = 0.5, 4.0  # a hand, or a moment of bad light, must not lower what is expected
 _LATELY_S = 0.3

@@ -3,14 +3,13 @@
 import math
 from collections.abc import Callable
 from operator import mul
-from typing import Any
 
-from ..arrays import Floats, Image
+from ..core.arrays import Floats, Image
+from ..core.geometry import Placement, angles_deg
+from ..core.pose import Expression, Pose
+from ..core.tuning import Tuning
 from ..face.detector import Detection
-from ..geometry import Placement
-from ..kernels.head import Head, Smoother, angles_deg
-from ..pose import Expression
-from ..tuning import Tuning
+from ..kernels.head import Head, Smoother
 from .follower import Follower
 from .handover import Handover
 from .lead import Lead
@@ -53,19 +52,24 @@ class Subject:
         self._claim: Head | None = None  # the best alignment of this frame, once the follower has tried others
         self._looked_t = self._confirmed_t = self._asked_t = -math.inf
 
-    def report(self) -> tuple[Any, ...]:
-        """The fields of a Pose from `track` to `off_camera_deg`."""
+    def pose(self, frame: int, t: float) -> Pose:
         head = self._shown
         quaternion, (x_mm, y_mm, z_mm) = head.quaternion, head.position_mm
-        return (
-            self.track,
-            min(self.fit / FULL_FIT, 1.0),
-            quaternion,
-            (x_mm / 1000, y_mm / 1000, z_mm / 1000),
-            *angles_deg(quaternion),
-            Expression(*head.expression),
-            self._name if self.standing.usual >= self._tuning.stranger_merit else None,
-            head.off_camera_deg,
+        yaw_deg, pitch_deg, roll_deg = angles_deg(quaternion)
+        return Pose(
+            frame,
+            t,
+            "tracking",
+            track=self.track,
+            confidence=min(self.fit / FULL_FIT, 1.0),
+            quaternion=quaternion,
+            position_m=(x_mm / 1000, y_mm / 1000, z_mm / 1000),
+            yaw_deg=yaw_deg,
+            pitch_deg=pitch_deg,
+            roll_deg=roll_deg,
+            expression=Expression(*head.expression),
+            name=self._name if self.standing.usual >= self._tuning.stranger_merit else None,
+            off_camera_deg=head.off_camera_deg,
         )
 
     def holds_place(self, t: float) -> bool:

@@ -5,12 +5,12 @@ from time import perf_counter
 
 import numpy as np
 
-from ..arrays import Floats, Image
-from ..bundle import Bundle
-from ..camera import Camera
-from ..errors import InputError
-from ..pose import Pose, State
-from ..tuning import DEFAULT_TUNING, Tuning
+from ..core.arrays import Floats, Image
+from ..core.camera import Camera
+from ..core.errors import InputError
+from ..core.pose import Pose, State
+from ..core.tuning import DEFAULT_TUNING, Tuning
+from ..formats.bundle import Bundle
 from .crowd import Crowd
 from .search import is_dark
 
@@ -55,13 +55,11 @@ class Tracker:
             raise InputError(f"a frame's time must be a finite number of seconds, not {t}")
         self._frame = index = self._frame + 1
         present = self._crowd.update(frame, t)
-        others = tuple(Pose(index, t, "tracking", *each.report()) for each in present[1:] if each.tracking)
+        others = tuple(each.pose(index, t) for each in present[1:] if each.tracking)
         if present:
             self._track = present[0].track
             if present[0].tracking:
-                return Pose._make(
-                    (index, t, "tracking", *present[0].report(), None, others, 1000 * (perf_counter() - start))
-                )
+                return present[0].pose(index, t)._replace(others=others, compute_ms=1000 * (perf_counter() - start))
         state: State = "dark" if is_dark(frame) else "searching"
         return Pose(index, t, state, self._track, 0.0, others=others, compute_ms=1000 * (perf_counter() - start))
 

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Image
-from ..camera import Camera
+from ..core.arrays import Image
+from ..core.camera import Camera
+from ..core.geometry import Placement
+from ..core.tuning import Tuning
 from ..face.detector import Detection
 from ..face.enrol import enrol
 from ..face.landmarker import Landmarker
 from ..face.model import face_model
 from ..face.sighting import Face, sight
-from ..geometry import Placement
-from ..tuning import Tuning
 from .follower import Follower
 
 MIN_FACE_PX = 34

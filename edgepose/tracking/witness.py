@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Image
-from ..camera import Camera
+from ..core.arrays import Image
+from ..core.camera import Camera
+from ..core.geometry import Placement
 from ..face.landmarker import Landmarker
 from ..face.model import in_head_frame
 from ..face.synthesis import PIVOT_MM
-from ..geometry import Placement
 from ..kernels.head import Head
 
 _FACE_MM = 170.0

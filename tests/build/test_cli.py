@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import cv2
 import numpy as np
 import PIL.Image
@@ -6,9 +8,13 @@ import pytest
 from PIL.ExifTags import IFD, Base
 
 from edgepose import Bundle, Tracker
-from edgepose.build.cli import main
-from tests.support import refusal, succeeds
-from tools.synthetic import CAMERA, backdrop, portrait
+from edgepose.build import builder
+from edgepose.build.options import BuildOptions
+from edgepose.cli.build import main
+from edgepose.service.config import Config
+from edgepose.service.run import run
+from tests.support import records, refusal, succeeds
+from tools.rig.synthetic import CAMERA, backdrop, portrait
 
 
 def build(folder, source, *flags):
@@ -99,3 +105,12 @@ def test_a_photo_is_never_overwritten(portrait_file, tmp_path):
     assert "would overwrite" in refusal("edgepose-build", other, "-o", tmp_path / "a.epb", "--report", other)
     assert "ends with .epb" in refusal("edgepose-build", portrait_file, "-o", other)
     assert np.array_equal(cv2.imread(str(other)), portrait())
+
+
+def test_building_and_serving_from_python(portrait_file, clip_file, tmp_path):
+    bundle = builder.build(BuildOptions(tmp_path / "me.epb", [portrait_file], names=["Ada"]))
+    assert [person.name for person in bundle.people] == ["Ada"]
+    config = Config.load(bundle=tmp_path / "me.epb", source=str(clip_file), focal=600, jsonl=str(tmp_path / "out"))
+    with ThreadPoolExecutor() as pool:
+        pool.submit(run, config).result()
+    assert [line["name"] for line in records((tmp_path / "out").read_text())] == ["Ada"] * 30

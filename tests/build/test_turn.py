@@ -9,13 +9,13 @@ import numpy as np
 import pytest
 
 from edgepose import Bundle, Tracker
-from edgepose.build.cli import main as build
-from edgepose.service.cli import main as edgepose
+from edgepose.cli.build import main as build
+from edgepose.cli.device import main as edgepose
+from edgepose.core.tuning import Tuning
 from edgepose.sinks.video import VideoOut
 from edgepose.sources import guided
-from edgepose.tuning import Tuning
 from tests.network_camera import NetworkCamera
-from tools.synthetic import CAMERA
+from tools.rig.synthetic import CAMERA
 
 
 @pytest.fixture(scope="module")

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from edgepose.core.geometry import angles_deg
+from edgepose.core.tuning import DEFAULT_TUNING
 from edgepose.kernels import _align, _depths, builds
-from edgepose.kernels.head import Head, angles_deg
-from edgepose.tuning import DEFAULT_TUNING
+from edgepose.kernels.head import Head
 from tests.support import degrees_between
-from tools.synthetic import CAMERA, rotation
+from tools.rig.synthetic import CAMERA, rotation
 
 
 @pytest.mark.parametrize("build", [_align, builds], ids=["baseline", "chosen"])

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from edgepose.kernels.imaging import PATCH_SIDE, local_contrast, rasterise, sample_patches
+from edgepose.core.sizes import PIXELS
+from edgepose.kernels.imaging import local_contrast, rasterise, sample_patches
 
 RAMP = np.add.outer(3.0 * np.arange(32), np.arange(40))
 
@@ -14,7 +15,7 @@ def test_contrast_ignores_a_smooth_gradient_and_nearly_ignores_exposure():
 
 def test_patches_are_centred_and_never_read_outside():
     patches = sample_patches(RAMP, [[10.25, 12.5], [2, 12], [10, 1e9], [np.nan, 10]])
-    assert patches.shape == (4, PATCH_SIDE**2)
+    assert patches.shape == (4, PIXELS)
     assert patches[0].mean() == pytest.approx(3 * 12.5 + 10.25)
     assert not patches[1:].any()
 

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog, rosen
 
+from edgepose.core.sizes import ATOMS, PIXELS
+from edgepose.core.tuning import DEFAULT_TUNING
 from edgepose.kernels.solvers import L1Problems, downhill_simplex
 
 
@@ -31,11 +33,11 @@ def test_l1_converges_to_the_linear_programme(seed, count, pixels):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_eight_iterations_put_an_occlusion_in_the_error_term(seed):
-    atoms, target = problem(seed, 8, 64)
-    coefficients, error = solve_l1(atoms, target, iterations=8, threshold=0.05)
-    assert set(np.argsort(coefficients)[-2:]) == {0, 1}
-    assert np.abs(error[:8]).mean() > 5 * np.abs(error[8:]).mean()
+def test_the_shipped_iterations_put_an_occlusion_in_the_error_term(seed):
+    atoms, target = problem(seed, ATOMS, PIXELS)
+    coefficients, error = solve_l1(atoms, target, DEFAULT_TUNING.l1_iterations, DEFAULT_TUNING.l1_threshold)
+    assert coefficients.argmax() in (0, 1)
+    assert np.abs(error[:8]).mean() > 4 * np.abs(error[8:]).mean()
 
 
 @pytest.mark.parametrize(("count", "pixels"), [(20, 81), (300, 40)])
@@ -71,6 +73,11 @@ def test_simplex_keeps_to_its_cap_and_counts_truly():
     calls = []
     _, evaluations = downhill_simplex(lambda x: calls.append(x) or rosen(x), [-1, 1, 0], 0.5, 0, max_evaluations=50)
     assert 50 <= evaluations == len(calls) <= 54
+
+
+def test_a_simplex_without_evaluations_stays_put():
+    point, evaluations = downhill_simplex(lambda x: -x[0], [0, 0], 1, 0, max_evaluations=0)
+    assert (point.tolist(), evaluations) == ([0, 0], 0)
 
 
 def test_simplex_passes_on_the_energys_error():

@@ -7,7 +7,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from tests.support import records, refusal, succeeds
-from tools.synthetic import CAMERA, backdrop, rotation
+from tools.rig.synthetic import CAMERA, backdrop, rotation
 
 POSES = [(yaw, pitch) for yaw in (-40, -20, 0, 20, 40) for pitch in (-20, 0, 20)]
 YAWS_DEG = 25 * np.sin(np.arange(30) * np.pi / 15)  # of the clip

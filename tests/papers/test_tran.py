@@ -4,13 +4,13 @@ import pytest
 
 from edgepose import Bundle, InputError, Tracker
 from edgepose.build.candide import read_candide
-from edgepose.build.cli import main as build
 from edgepose.build.marks import POINTS, posit, read_marks
+from edgepose.cli.build import main as build
 from edgepose.face.detector import Detector
 from edgepose.face.landmarker import Landmarker
 from edgepose.papers.tran import PaperTracker
 from tests.support import records, refusal, shared, succeeds
-from tools.synthetic import CAMERA, rotation
+from tools.rig.synthetic import CAMERA, rotation
 
 
 @pytest.fixture(scope="module")

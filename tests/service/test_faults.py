@@ -1,4 +1,4 @@
-"""Faults that need the process watched or stopped from outside. tools/soak.py runs the others."""
+"""Faults that need the process watched or stopped from outside. tools/check/soak.py runs the others."""
 
 import os
 import shutil
@@ -10,7 +10,7 @@ from contextlib import suppress
 import pytest
 
 from tests.support import installed
-from tools.rig import program, until
+from tools.rig.parts import program, until
 
 
 def strace(log, *flags):

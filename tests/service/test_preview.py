@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support import refusal, require
-from tools.rig import free_port, until
+from tools.rig.parts import free_port, until
 
 TOKEN = "0123456789abcdef0123"
 QUIET = "--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"

@@ -8,7 +8,7 @@ import pytest
 from edgepose import Pose
 from edgepose.sources.files import VideoFile
 from tests.support import records, refusal, succeeds
-from tools.rig import program
+from tools.rig.parts import program
 
 
 def run(bundle_file, source, *flags):

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from tests.support import ROOT, command, installed, records, succeeds
-from tools.rig import program, until
+from tools.rig.parts import program, until
 
 UNIT = ROOT / "systemd/edgepose.service"
 
@@ -112,4 +112,4 @@ def test_the_unit_is_valid_and_hardened(tmp_path):
 
 
 def test_the_scripts_pass_shellcheck():
-    subprocess.run([installed("shellcheck"), ROOT / ".ci/run", *ROOT.glob("tools/*.sh")], check=True)
+    subprocess.run([installed("shellcheck"), ROOT / ".ci/run", *ROOT.glob("tools/**/*.sh")], check=True)

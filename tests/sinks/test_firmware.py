@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from edgepose import Expression, Pose
-from edgepose.links import frames
-from edgepose.pose import Event
+from edgepose.core.pose import Event
+from edgepose.formats import frames
 from tests.support import ROOT
 
 HERE = Path(__file__).parent

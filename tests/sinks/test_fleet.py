@@ -4,8 +4,8 @@ import subprocess
 from edgepose.client import MqttClient
 from edgepose.links.broker import default_device
 from tests.support import ROOT, require
-from tools import fleet
-from tools.rig import MOSQUITTO, Subscriber, until
+from tools.check import fleet
+from tools.rig.parts import MOSQUITTO, Subscriber, until
 
 
 def test_default_names_differ_between_boards_with_one_host_name(tmp_path):

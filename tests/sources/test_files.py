@@ -14,7 +14,7 @@ from PIL.ExifTags import Base
 from edgepose import InputError
 from edgepose.sources.files import VideoFile, read_picture
 from tests.support import installed, records, refusal, succeeds
-from tools.synthetic import portrait
+from tools.rig.synthetic import portrait
 
 YAWS_DEG = 25 * np.sin(np.arange(30) * np.pi / 15)  # of the clip
 

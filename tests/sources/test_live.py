@@ -11,16 +11,17 @@ from edgepose.sources.opencv import open_stream
 from edgepose.sources.playback import Playback
 from tests.network_camera import NetworkCamera
 from tests.support import records, succeeds
+from tools.rig.parts import until
 
 
 def test_a_slow_reader_gets_the_newest_frame(keep, turned_file):
     source = keep(LiveSource("camera", lambda: Playback(turned_file, 100, forever=True), 100))
     frames = iter(source)
     next(frames)
-    asleep_at = time.monotonic()
-    time.sleep(0.5)
-    assert next(frames).t > asleep_at + 0.25
-    assert source.dropped > 5
+    until(lambda: source.dropped > 5)
+    passed_over, since = source.dropped, time.monotonic()
+    until(lambda: source.dropped > passed_over + 2)
+    assert next(frames).t > since
 
 
 def test_a_hung_driver_ends_the_run(keep, monkeypatch):

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 from edgepose import Tracker
+from edgepose.core.tuning import Tuning
 from edgepose.face.detector import Detector
 from edgepose.face.points import COUNT
-from edgepose.tuning import Tuning
 from tests.support import degrees_between
-from tools.synthetic import CAMERA, backdrop, rotation
+from tools.rig.synthetic import CAMERA, backdrop, rotation
 
 LEFT_M, RIGHT_M = (-0.17, 0, 0.7), (0.17, 0, 0.7)
 

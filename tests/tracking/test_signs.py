@@ -7,7 +7,7 @@ import pytest
 from edgepose import Camera, Expression, Tracker
 from edgepose.face.points import NOSE_TIP
 from tests.support import degrees_between
-from tools.synthetic import CAMERA, portrait, rotation
+from tools.rig.synthetic import CAMERA, portrait, rotation
 
 RAMP = [*np.linspace(0, 1, 12), 1, 1, 1, 1]
 

@@ -7,7 +7,7 @@ import pytest
 
 from edgepose import Camera, InputError, Tracker
 from tests.support import degrees_between
-from tools.synthetic import CAMERA, backdrop, rotation
+from tools.rig.synthetic import CAMERA, backdrop, rotation
 
 
 def track(bundle, frames, camera=CAMERA, **options):
@@ -101,7 +101,7 @@ def test_a_wrong_frame_is_named(bundle, frame):
 
 def test_the_runtime_imports_nothing_of_the_builder(bundle_file, clip_file):
     script = (
-        "import sys; from edgepose.service.cli import main; assert main(sys.argv[1:]) == 0;"
+        "import sys; from edgepose.cli.device import main; assert main(sys.argv[1:]) == 0;"
         "assert not {'edgepose.build', 'scipy', 'onnx', 'PIL', 'tflite'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script, "run", bundle_file, "--source", clip_file], check=True)

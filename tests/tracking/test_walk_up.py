@@ -10,8 +10,8 @@ from edgepose import Bundle, Tracker
 from edgepose.face.detector import Detector
 from edgepose.tracking import walkup
 from tests.support import degrees_between, records, refusal, succeeds
-from tools.rig import until
-from tools.synthetic import CAMERA, backdrop, rotation
+from tools.rig.parts import until
+from tools.rig.synthetic import CAMERA, backdrop, rotation
 
 
 @pytest.fixture(scope="module")

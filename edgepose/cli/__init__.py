@@ -1,0 +1,1 @@
+"""Argument parsing only. The work is in `service`, `commands` and `build`."""

@@ -1,0 +1,1 @@
+"""What the subcommands of `edgepose` do, apart from `run`."""

@@ -1,0 +1,142 @@
+"""`edgepose doctor`: try each thing that a configuration needs, and say how to mend what fails."""
+
+import importlib
+import platform
+import re
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from pathlib import Path
+
+import cv2
+
+from ..core.camera import Camera
+from ..core.errors import InputError
+from ..formats.bundle import Bundle
+from ..links.port import open_port
+from ..service.config import Config
+from ..sources.choose import camera_opener, public_name
+from ..sources.playback import Playback
+from ..tracking.search import is_dark
+from ..tracking.tracker import Tracker
+
+_SETTLING_FRAMES = 15  # for the exposure
+
+
+def _check_picamera2() -> None:
+    try:
+        importlib.import_module("picamera2")
+    except ValueError:
+        raise InputError(
+            "picamera2 needs the system's numpy, and pip replaced it: run tools/install.sh again"
+        ) from None
+    except ImportError as error:
+        raise InputError(
+            f"picamera2 does not load ({error}): sudo apt install python3-picamera2, then run tools/install.sh again"
+        ) from None
+
+
+def _versions(config: Config) -> str:
+    from importlib.metadata import version  # slow to import
+
+    if sys.maxsize < 2**32:
+        raise InputError("this system is 32-bit: install the 64-bit Raspberry Pi OS")
+    if (config.source or "").startswith("picamera"):
+        _check_picamera2()
+    libraries = ", ".join(f"{name} {version(name)}" for name in ("edgepose", "numpy", "paho-mqtt"))
+    return f"{libraries}, OpenCV {cv2.__version__}, Python {platform.python_version()} on {platform.machine()}"
+
+
+def _bundle(config: Config) -> str | None:
+    if config.bundle is None:
+        return None
+    try:
+        Tracker(Bundle.load(config.bundle), Camera.assumed(*config.size))
+    except OSError as error:
+        raise InputError(
+            f"{config.bundle}: {error.strerror}; make one with edgepose-build, readable by this user"
+        ) from None
+    return str(config.bundle)
+
+
+def _camera(config: Config) -> str | None:
+    if config.source is None:
+        return None
+    opener, name = camera_opener(config.source, config.camera_settings), public_name(config.source)
+    try:
+        with closing(opener() if opener else Playback(Path(config.source), config.fps, forever=True)) as capture:
+            frames = [capture.read() for _ in range(_SETTLING_FRAMES)]
+    except (OSError, RuntimeError) as error:
+        busy = "; if the service is running, stop it first" * (opener is not None)
+        raise InputError(f"{name}: {getattr(error, 'strerror', None) or error}{busy}") from None
+    image, t, reported, _ = frames[-1]
+    if is_dark(image):
+        raise InputError(f"{name} gives black pictures: take off the lens cap, add light, or lengthen the exposure")
+    camera, origin = config.lens().camera(image.shape[1], image.shape[0], reported)
+    config.framing.camera(camera)
+    fps = (len(frames) - 1) / max(t - frames[0].t, 1e-3)
+    return f"{name}, {camera.width}x{camera.height} at {fps:.0f} fps, focal length {camera.focal_px:.0f} px ({origin})"
+
+
+def _serial(config: Config) -> str | None:
+    if config.serial is None:
+        return None
+    try:
+        open_port(config.serial, config.serial_baud).close()
+    except OSError as error:
+        raise InputError(f"{config.serial}: {error}") from None
+    names = {Path(config.serial).name, Path(config.serial).resolve().name}
+    if names & set(re.findall(r"console=(\w+)", Path("/proc/cmdline").read_text())):
+        raise InputError(f"{config.serial} is also the login console: sudo raspi-config nonint do_serial_cons 1")
+    return f"{config.serial} at {config.serial_baud} baud"
+
+
+def _broker(config: Config) -> str | None:
+    if (broker := config.broker()) is None:
+        return None
+    from ..links.mqtt import connect  # paho is slow to import
+
+    try:
+        connect(broker).disconnect()
+    except OSError as error:
+        raise InputError(f"{broker}: {error}") from None
+    return f"{broker}, as device {config.device_name}" + (", unencrypted" if broker.tls is None else ", with TLS")
+
+
+def _state(config: Config) -> str:
+    folder = next(path for path in (config.state_folder, *config.state_folder.parents) if path.exists())
+    try:
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:  # not a failure: the service runs on a read-only root
+        return f"{config.state_folder} is not writable, so a recentre lasts until a restart; set state_dir to keep it"
+    return str(config.state_folder)
+
+
+CHECKS: dict[str, Callable[[Config], str | None]] = {
+    "versions": _versions,
+    "bundle": _bundle,
+    "camera": _camera,
+    "serial": _serial,
+    "broker": _broker,
+    "state": _state,
+}
+
+
+def _results(config: Config, names: list[str]) -> Iterator[tuple[str, str, str]]:
+    for name, check in CHECKS.items():
+        if name in names:
+            try:
+                found = check(config)
+            except (InputError, OSError) as error:
+                yield "FAIL", name, str(error)
+            else:
+                yield ("ok", name, found) if found else ("-", name, "not configured")
+
+
+def doctor(config: Config, names: list[str]) -> int:
+    failed = False
+    for verdict, name, text in _results(config, names):
+        print(f"{verdict:5}{name:9}{text}", flush=True)
+        failed |= verdict == "FAIL"
+    return int(failed)

@@ -1,0 +1,79 @@
+"""The frame that poses are reported in: the camera's, its mount's, or the head's at a recentre."""
+
+import hashlib
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .geometry import Quaternion, Vector, angles_deg, quaternion_of, rotation_about
+from .pose import Pose
+
+
+def _compose(a: Quaternion, b: Quaternion) -> Quaternion:
+    (ax, ay, az, aw), (bx, by, bz, bw) = a, b
+    return (
+        aw * bx + ax * bw + ay * bz - az * by,
+        aw * by + ay * bw + az * bx - ax * bz,
+        aw * bz + az * bw + ax * by - ay * bx,
+        aw * bw - ax * bx - ay * by - az * bz,
+    )
+
+
+def _inverse(q: Quaternion) -> Quaternion:
+    return -q[0], -q[1], -q[2], q[3]
+
+
+def rotate(q: Quaternion, vector: Vector) -> Vector:
+    return _compose(_compose(q, (*vector, 0)), _inverse(q))[:3]
+
+
+@dataclass(frozen=True)
+class Reference:
+    """Reference from camera. Rotations are composed, never subtracted as angles, so no axis leaks into another."""
+
+    kind: str = "camera"
+    quaternion: Quaternion = (0, 0, 0, 1)
+    position_m: Vector = (0, 0, 0)
+
+    def __post_init__(self) -> None:
+        sizes = len(self.quaternion), len(self.position_m)
+        if sizes != (4, 3) or not (abs(math.hypot(*self.quaternion) - 1) < 1e-4 and math.hypot(*self.position_m) < 1e3):
+            raise ValueError("a reference frame needs a unit quaternion and a finite position")
+
+    @classmethod
+    def mounted(cls, turn_deg: Vector, position_m: Vector) -> "Reference":
+        """For a camera turned to its left, down and clockwise (REP-103's yaw, pitch and roll), in that order."""
+        yaw, pitch, roll = np.radians(turn_deg)
+        about_y, about_x, about_z = map(rotation_about, np.array([[0, -yaw, 0], [-pitch, 0, 0], [0, 0, roll]]))
+        x, y, z, w = quaternion_of(about_y @ about_x @ about_z).tolist()
+        return cls("mount", (x, y, z, w), position_m)
+
+    @classmethod
+    def centred_on(cls, quaternion: Quaternion, position_m: Vector) -> "Reference":
+        """In which this pose, given in the camera's frame, is zero."""
+        inverse = _inverse(quaternion)
+        x, y, z = rotate(inverse, position_m)
+        return cls("recentred", inverse, (-x, -y, -z))
+
+    @cached_property
+    def frame_id(self) -> str:
+        if self.kind != "recentred":
+            return self.kind
+        return f"recentred_{hashlib.sha256(repr((self.quaternion, self.position_m)).encode()).hexdigest()[:8]}"
+
+    def apply(self, pose: Pose) -> Pose:
+        """A pose in the camera's frame, in this one."""
+        if self.kind == "camera":
+            return pose
+        if pose.others:
+            pose = pose._replace(others=tuple(map(self.apply, pose.others)))
+        if pose.quaternion is None or pose.position_m is None:
+            return pose
+        quaternion = _compose(self.quaternion, pose.quaternion)
+        (x, y, z), (dx, dy, dz) = rotate(self.quaternion, pose.position_m), self.position_m
+        yaw, pitch, roll = angles_deg(quaternion)
+        return pose._replace(
+            quaternion=quaternion, position_m=(x + dx, y + dy, z + dz), yaw_deg=yaw, pitch_deg=pitch, roll_deg=roll
+        )

@@ -1,0 +1,93 @@
+"""Drawing poses on pictures, for the overlay and the builder's report."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from ..core.arrays import Floats, Image
+from ..core.camera import Camera
+from ..core.geometry import Placement, rotation_of
+from ..core.pose import Pose
+
+GREEN, AMBER, RED, BLUE, WHITE = (80, 220, 80), (0, 190, 255), (60, 60, 255), (255, 140, 40), (255, 255, 255)
+Colour = tuple[int, int, int]
+_SHIFT = 4  # bits of sub-pixel position
+# From the middle of the face: the head's x, its y, and the way that the nose points.
+_AXES_MM = np.array([[0, 0, -80.0], [70, 0, -80], [0, 70, -80], [0, 0, -190]])
+
+
+def _fixed(point_px: Floats) -> tuple[int, int]:
+    x, y = np.clip(np.nan_to_num(point_px), -1e5, 1e5) * (1 << _SHIFT)
+    return round(x), round(y)
+
+
+def _stroke_px(picture: Image) -> int:
+    return max(round(min(picture.shape[:2]) / 400), 1)
+
+
+def in_colour(picture: Image) -> Image:
+    """A BGR copy to draw on."""
+    return picture.copy() if picture.shape[2:] == (3,) else cv2.cvtColor(picture, cv2.COLOR_GRAY2BGR)
+
+
+def draw_dots(picture: Image, points_px: Floats, colour: Colour, radius_px: float = 1.2) -> None:
+    radius = round(radius_px * _stroke_px(picture) * (1 << _SHIFT))
+    for point_px in points_px:
+        cv2.circle(picture, _fixed(point_px), radius, colour, cv2.FILLED, cv2.LINE_AA, _SHIFT)
+
+
+def draw_axes(picture: Image, camera: Camera, placement: Placement) -> None:
+    origin_px, *tips_px = camera.project(placement.apply(_AXES_MM))
+    for tip_px, colour in zip(tips_px, (RED, GREEN, BLUE), strict=True):
+        cv2.line(picture, _fixed(origin_px), _fixed(tip_px), colour, 2 * _stroke_px(picture), cv2.LINE_AA, _SHIFT)
+
+
+def draw_caption(picture: Image, text: str, line: int = 0, colour: Colour = WHITE) -> None:
+    scale = max(min(picture.shape[:2]) / 900, 0.38)
+    (width, height), descent = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, scale, _stroke_px(picture))
+    step = round(36 * scale)
+    picture[line * step : (line + 1) * step, : width + 8] //= 3
+    origin = 4, line * step + (step + height - descent) // 2 + 1
+    cv2.putText(picture, text, origin, cv2.FONT_HERSHEY_SIMPLEX, scale, colour, _stroke_px(picture), cv2.LINE_AA)
+
+
+class Scene(NamedTuple):
+    frame: Image
+    camera: Camera
+    pose: Pose  # in the camera's frame
+    landmarks: Floats  # column, row and fit
+
+
+def annotate(scene: Scene, captions: bool = True) -> Image:
+    """The frame with each face's axes and landmarks, and the state."""
+    frame, camera, pose, landmarks = scene
+    picture, matched = in_colour(frame), landmarks[:, 2] > 0.5
+    draw_dots(picture, landmarks[matched, :2], GREEN)
+    draw_dots(picture, landmarks[~matched, :2], AMBER)
+    for face in pose.faces:
+        placement = Placement(rotation_of(np.array(face.quaternion)), 1000 * np.array(face.position_m))
+        draw_axes(picture, camera, placement)
+        if pose.others:
+            x, y = (
+                value >> _SHIFT for value in _fixed(camera.project(placement.apply(np.array([[-20, -120, -40.0]])))[0])
+            )
+            for colour, weight in ((0, 0, 0), 4), (WHITE, 2):
+                cv2.putText(
+                    picture,
+                    str(face.track),
+                    (x, y),
+                    cv2.FONT_HERSHEY_SIMPLEX,
+                    0.7 * _stroke_px(picture),
+                    colour,
+                    weight,
+                    cv2.LINE_AA,
+                )
+    if captions and pose.state != "tracking":
+        draw_caption(picture, pose.state, colour=AMBER)
+    elif captions:
+        draw_caption(picture, f"tracking {pose.track}  confidence {pose.confidence:.2f}", colour=GREEN)
+        draw_caption(
+            picture, f"yaw {pose.yaw_deg:+.0f}  pitch {pose.pitch_deg:+.0f}  roll {pose.roll_deg:+.0f}", line=1
+        )
+    return picture

@@ -1,0 +1,1 @@
+"""Files, threads, memory and systemd: what the program needs of its host."""
