@@ -17,7 +17,10 @@ from edgepose.sinks.video import VideoOut
 from tests.support import ROOT, shared, succeeds
 from tools.rig.parts import free_port, program, until
 
-PAGES = {page.stem: page for page in (ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md")))}
+PAGES = {
+    page.stem: page
+    for page in (ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md")))
+}
 
 
 def blocks(page, language):

@@ -9,6 +9,8 @@ from ..core.arrays import Floats, Integers
 from ..core.camera import Camera
 from ..core.errors import InputError
 from ..core.geometry import Placement, rotation_about
+from ..core.pose import Expression
+from ..core.sizes import UNITS
 from ..face.model import FaceModel
 from ..system.files import read_text
 from .marks import POINTS, posit
@@ -17,8 +19,15 @@ VERTICES = 113
 MAX_BYTES = 1 << 20
 _TO_HEAD_MM = 105 * np.array([1, -1, -1])  # Candide has y up and z forward, with its pupils 0.6 apart
 _ORIGIN = np.array([0, -0.115, -0.78])
-# Our six expression values: the name of Candide's unit, and its largest motion in millimetres, with the sign.
-_UNITS = {"jaw drop": 20, "lip stretch": 7, "lip corner": -7, "upper lip rais": 5, "brow lower": -7, "eyes closed": 9}
+# For each expression: the name of Candide's unit, and its largest motion in millimetres, with the sign.
+_UNITS = {
+    "jaw_open": ("jaw drop", 20),
+    "lip_stretch": ("lip stretch", 7),
+    "lip_corner": ("lip corner", -7),
+    "upper_lip": ("upper lip rais", 5),
+    "brow_raise": ("brow lower", -7),
+    "eyes_closed": ("eyes closed", 9),
+}
 
 
 class Candide(NamedTuple):
@@ -70,11 +79,11 @@ def read_candide(path: Path) -> Candide:
             raise ValueError
     except (KeyError, ValueError, IndexError, OverflowError):
         raise InputError(f"{path} is not a whole Candide-3 model, with {VERTICES} vertices, faces and units") from None
-    chosen = np.zeros((len(_UNITS), VERTICES, 3))
-    for index, (word, reach_mm) in enumerate(_UNITS.items()):
+    chosen = np.zeros((UNITS, VERTICES, 3))
+    for field, (word, reach_mm) in _UNITS.items():
         unit_mm = next((motion for name, motion in animations.items() if word in name and motion.any()), None)
         if unit_mm is not None:  # older copies lack some, and that expression then stays at zero
-            chosen[index] = unit_mm * reach_mm / np.abs(unit_mm).max()
+            chosen[Expression._fields.index(field)] = unit_mm * reach_mm / np.abs(unit_mm).max()
     vertices_mm, faces = (vertices - _ORIGIN) * _TO_HEAD_MM, triangles.astype(int)
     a, b, c = vertices_mm[faces.T]
     inward = (np.cross(b - a, c - a) * (a + b + c)).sum(axis=1) < 0

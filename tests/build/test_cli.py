@@ -82,7 +82,11 @@ def test_several_faces_need_a_choice(puppet, tmp_path):
 
 @pytest.mark.parametrize(
     ("pose", "message"),
-    [(None, "found no face"), ({"position_m": (0, 0, 2.8)}, "move closer"), ({"yaw_deg": 55}, "look at the camera")],
+    [
+        (None, "found no face"),
+        ({"position_m": (0, 0, 2.8)}, "move closer"),
+        ({"yaw_deg": -45, "pitch_deg": 25}, "look at the camera"),
+    ],
 )
 def test_an_unusable_picture_gets_one_line_and_spares_the_old_bundle(puppet, tmp_path, pose, message):
     (tmp_path / "out.epb").write_bytes(b"old")
