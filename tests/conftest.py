@@ -84,11 +84,21 @@ def turned_file(puppet, tmp_path_factory):
     return path
 
 
+@pytest.fixture(scope="session")
+def living_folder(puppet, tmp_path_factory):
+    """That head, swaying by two millimetres as no picture does."""
+    folder = tmp_path_factory.mktemp("living")
+    for index in range(8):
+        frame = puppet.render(20, -10, 5, (0.05 + 0.002 * np.sin(index * np.pi / 4), 0.02, 0.65))
+        cv2.imwrite(str(folder / f"{index}.pgm"), frame[..., 1])
+    return folder
+
+
 @pytest.fixture
-def serve(keep, tmp_path, bundle_file, turned_file):
+def serve(keep, tmp_path, bundle_file, living_folder):
     """Starts the real command on a live source."""
 
-    def start(*flags, bundle=bundle_file, source=turned_file, **options):
+    def start(*flags, bundle=bundle_file, source=living_folder, **options):
         arguments = bundle, "--source", source, "--realtime", "--loop", "--focal", 600, "--device", "door", *flags
         return keep(parts.Service(tmp_path, *arguments, **options))
 

@@ -20,7 +20,7 @@ STORED = Path(__file__).with_name("stored")
 def format_1(networks, tmp_path):
     """From the demo portrait, cut down to 30 degrees of yaw and 10 of pitch. It is stored without the networks."""
     manifest, members = unpacked(STORED / "bundle-1.zip")
-    for name, data in zip(("detector.onnx", "landmarks.onnx", "NOTICE.txt"), networks, strict=True):
+    for name, data in zip(("detector.onnx", "landmarks.onnx", "NOTICE.txt"), networks[:3], strict=True):
         members[f"networks/{name}"] = data
         manifest["sha256"][f"networks/{name}"] = hashlib.sha256(data).hexdigest()
     return repacked(tmp_path / "bundle.epb", manifest, members, checksums=False)

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from ..core.geometry import rotate
 from ..core.pose import Pose
-from ..core.reference import Reference, rotate
+from ..core.reference import Reference
 
 
 @dataclass(frozen=True)

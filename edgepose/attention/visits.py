@@ -1,12 +1,11 @@
 """Who arrives, looks and leaves: debounced events from poses."""
 
 from ..core.pose import Event, Pose
-from ..core.tuning import SAME_TRACK_S
+from ..core.tuning import REMEMBER_S
 from .gestures import Gestures
 from .screen import Screen
 
 ARRIVED_S = 0.3
-LEFT_S = SAME_TRACK_S  # by then their number cannot come back
 LOOKING_S, LOOKED_AWAY_S = 0.3, 0.5
 LOOKING_DEG, LOOKED_AWAY_DEG = 20.0, 26.0  # off the camera, when there is no screen
 SCREEN_MARGIN, AWAY_MARGIN = 0.1, 0.2  # shares of the screen
@@ -50,10 +49,13 @@ class _Visit:
 
 
 class Attention:
-    """Give it each pose, in the camera's frame. Without a screen, "looking" means at the camera."""
+    """Give it each pose, in the camera's frame. Without a screen, "looking" means at the camera.
 
-    def __init__(self, screen: Screen | None = None) -> None:
-        self._screen = screen
+    `remember_s` must be the tracker's: only after that long has somebody left for good.
+    """
+
+    def __init__(self, screen: Screen | None = None, remember_s: float = REMEMBER_S) -> None:
+        self._screen, self._remember_s = screen, remember_s
         self._visits: dict[int, _Visit] = {}
 
     def update(self, pose: Pose) -> tuple[Pose, tuple[Event, ...]]:
@@ -62,9 +64,11 @@ class Attention:
             others = tuple(other._replace(screen_xy=self._screen.pointed_at(other)) for other in pose.others)
             pose = pose._replace(screen_xy=self._screen.pointed_at(pose), others=others)
         events: list[Event] = []
-        for visit in [visit for visit in self._visits.values() if not 0 <= pose.t - visit.last_t <= LEFT_S]:
+        for visit in [visit for visit in self._visits.values() if not 0 <= pose.t - visit.last_t <= self._remember_s]:
             self._visits.pop(visit.track).end(events)
         for face in pose.faces:
+            if face.living is False:
+                continue
             if face.track not in self._visits:
                 self._visits[face.track] = _Visit(face)
             self._visits[face.track].observe(face, self._screen, events)

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from ..core.errors import InputError
-from ..face.enrol import enrol
+from ..face.enrol import Draft
 from ..formats.bundle import MAX_PEOPLE, Bundle, Networks, Person
 from ..papers import tran
 from ..sources.lens import Lens
@@ -56,7 +56,7 @@ def _paper_bundle(options: BuildOptions, inputs: list[Footage], networks: Networ
 
 def _person(options: BuildOptions, inputs: list[Footage], finder: FaceFinder, name: str | None) -> Person:
     fitted, footage = _fitted(options, inputs, finder)
-    codebook, (_, camera, placement) = enrol(*fitted, _show_progress, phases=3), fitted.shots[0]
+    codebook, (_, camera, placement) = Draft(*fitted, phases=3).complete(_show_progress), fitted.shots[0]
     if options.report:
         write_report(options.report, fitted.model, fitted.shots[0], codebook)
         _log.info("wrote %s", options.report)

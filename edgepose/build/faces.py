@@ -7,10 +7,9 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from ..core.arrays import Image
 from ..core.errors import InputError
 from ..face import points
-from ..face.detector import Detection, Detector, Tile, distinct, tiles
+from ..face.detector import Detector, Tile, distinct, tiles
 from ..face.landmarker import Landmarker
 from ..face.sighting import Face, sight
 from ..formats.bundle import Networks
@@ -29,13 +28,9 @@ def _fault(face: Face) -> str | None:
         return f"is {face.width_px:.0f} pixels wide and needs {MIN_FACE_PX}: move closer, or use a larger picture"
     if face.turn_deg > MAX_TURN_DEG:
         return f"is turned {face.turn_deg:.0f} degrees away, over the limit of {MAX_TURN_DEG}: look at the camera"
-    if face.in_picture < 0.85:
+    if face.in_picture < 0.75:
         return "is cut off by the edge: use a picture that shows it from forehead to chin"
     return None
-
-
-def _gap_mm(face: Face, upper: list[int], lower: list[int]) -> float:
-    return float(np.mean(face.face_mm[lower, 1] - face.face_mm[upper, 1]))
 
 
 def _sharpness(face: Face) -> float:
@@ -48,20 +43,16 @@ def _sharpness(face: Face) -> float:
 class FaceFinder:
     def __init__(self, networks: Networks, pupil_distance_mm: float) -> None:
         self._detector, self._landmarker = Detector(networks.detector), Landmarker(networks.landmarks)
-        self._pupil_distance_mm = pupil_distance_mm
+        self.networks, self._pupil_distance_mm = networks, pupil_distance_mm
 
     def _faces(self, picture: Picture, where: list[Tile]) -> list[Face]:
         image, camera, _ = picture
         faces: list[Face] = []
         for detection in distinct([found for tile in where for found in self._detector.detect(image, tile, 0.5)]):
-            face = sight(self._landmarker, image, camera, detection, 0.5, self._pupil_distance_mm)
+            face = sight(self._landmarker, image, camera, detection, self._pupil_distance_mm)
             if face and not any(face.detection.overlaps(other.detection) for other in faces):
                 faces.append(face)
         return faces
-
-    def detections(self, image: Image) -> list[Detection]:
-        where = tiles(image.shape[1], image.shape[0], max(image.shape[:2]) / 4)
-        return distinct([found for tile in where for found in self._detector.detect(image, tile, 0.4)])
 
     def everyone(self, picture: Picture) -> list[Face]:
         """From left to right."""
@@ -108,11 +99,11 @@ def best_face(finder: FaceFinder, inputs: list[Footage], number: int | None) -> 
     if not usable:
         face, footage = min(seen, key=lambda pair: pair[0].turn_deg)
         raise InputError(f"the face in {footage.name} {_fault(face)}")
-    open_eyes_mm = np.percentile([_gap_mm(face, points.UPPER_LIDS, points.LOWER_LIDS) for face, _ in usable], 75)
+    open_eyes_mm = np.percentile([face.gap_mm(points.UPPER_LIDS, points.LOWER_LIDS) for face, _ in usable], 75)
 
     def cost_deg(face: Face) -> float:
-        mouth_mm = max(_gap_mm(face, points.INNER_LIPS[:1], points.INNER_LIPS[1:]) - 1, 0)
-        blink_mm = max(open_eyes_mm - 1 - _gap_mm(face, points.UPPER_LIDS, points.LOWER_LIDS), 0)
+        mouth_mm = max(face.gap_mm(points.INNER_LIPS[:1], points.INNER_LIPS[1:]) - 1, 0)
+        blink_mm = max(open_eyes_mm - 1 - face.gap_mm(points.UPPER_LIDS, points.LOWER_LIDS), 0)
         detail = math.log(_sharpness(face) + 1e-3) + math.log(min(face.width_px, 120))
         return face.turn_deg + 2 * mouth_mm + 4 * blink_mm - 15 * detail + 100 * (1 - face.in_picture)
 

@@ -17,19 +17,22 @@ from ..core.camera import Camera
 from ..core.errors import InputError
 from ..core.geometry import Placement, view_rotation
 from ..core.tuning import DEFAULT_TUNING
-from ..face.detector import Detector, tiles
+from ..face.detector import Tile
 from ..face.dummy import dummy
-from ..face.enrol import enrol
-from ..face.landmarker import Landmarker
+from ..face.enrol import Draft
 from ..face.synthesis import render, texture
 from ..formats.bundle import Bundle
 from ..formats.message import Message
 from ..kernels.builds import WIDE
-from ..tracking.follower import Follower
-from ..tracking.subject import Subject
+from ..tracking.measuring.follower import Follower
+from ..tracking.measuring.person import Person
+from ..tracking.measuring.scout import Scout
+from ..tracking.tracker import Tracker, pose_of
+from .lobby import VISITORS, lobby
 
 FRAMES, FPS = 120, 30
 MOTIONS_DEG_S = {"calm": 15, "fast": 250}  # the peak speed of yaw
+SCENES = {"three visitors": VISITORS, "empty room": 0}
 _SWING_DEG = 35
 
 
@@ -51,30 +54,42 @@ def _placement(peak_deg_s: float, t: float) -> Placement:
 def _tracking_ms(camera: Camera, peak_deg_s: float) -> dict[str, float]:
     """The mean time of each stage. Drawing a frame empties the caches, as the wait for a camera does."""
     model, shot = dummy()
-    skin, follower = texture(model, shot), Follower(enrol(model, [shot]), camera, DEFAULT_TUNING)
-    subject = Subject(follower, DEFAULT_TUNING, raw=False, witness=lambda frame, head: True)
+    skin, follower = texture(model, shot), Follower(Draft(model, [shot]).complete(), camera, DEFAULT_TUNING)
+    person = Person(camera, DEFAULT_TUNING, raw=False, bundled=follower)
     tracking_s = encoding_s = 0.0
     for index in range(FRAMES + 1):
         t, frame = index / FPS, np.full((camera.height, camera.width), 110, np.uint8)
         render(model, skin, _placement(peak_deg_s, t).apply(model.vertices_mm), camera, frame)
         if not index:
-            subject.consider(frame, t, _placement(peak_deg_s, t))
-            subject.settle(frame, t, lambda: 1)
+            person.take(frame, person.restarts(frame, [_placement(peak_deg_s, t)], None)[0], None)
+            person.settle(t)
             before_s = follower.aligner.spent_s
             continue
         start = perf_counter()
-        subject.follow(frame, t)
-        subject.settle(frame, t, lambda: 1)
-        pose = subject.pose(index, t)
+        reading = person.follow(frame, t, fresh=True)
+        person.settle(t)
+        pose = pose_of(person.shown, index, t, 1, reading.fit)
         tracked = perf_counter()
         Message(pose, "camera", "", live=True).json  # noqa: B018
         encoding_s += perf_counter() - tracked
         tracking_s += tracked - start
-        if not subject.tracking:
+        if reading.fit < DEFAULT_TUNING.keep_fit:
             raise OSError("the tracker lost a drawn head, so this build is faulty: install edgepose again")
     stages_s = {stage: total_s - before_s[stage] for stage, total_s in follower.aligner.spent_s.items()}
     stages_s |= {"learn and filter": tracking_s - sum(stages_s.values()), "encode JSON": encoding_s}
     return {stage: 1000 * total_s / FRAMES for stage, total_s in stages_s.items()}
+
+
+def _scene(bundle: Bundle, camera: Camera, visitors: int) -> dict[str, float]:
+    """With four places, search and enrolment included."""
+    tracker = Tracker(bundle, camera, max_faces=4)
+    poses = [tracker.update(frame, index / FPS) for index, frame in enumerate(lobby(camera, visitors))]
+    times_ms = [pose.compute_ms for pose in poses]
+    return {
+        "mean_ms": float(np.mean(times_ms)),
+        "p99_ms": float(np.percentile(times_ms, 99)),
+        "faces": float(np.mean([len(pose.faces) for pose in poses])),
+    }
 
 
 def measure(bundle_path: Path | None, size: tuple[int, int]) -> dict[str, Any]:
@@ -82,15 +97,15 @@ def measure(bundle_path: Path | None, size: tuple[int, int]) -> dict[str, Any]:
     if not 120 <= min(size) <= max(size) <= 4 * min(size):
         raise InputError("give a --size like a camera's, at least 120 pixels a side")
     camera, (model, shot) = Camera(*size, focal_px=1.25 * min(size)), dummy()
-    once_ms = {"enrol a face": _timed_ms(lambda: enrol(model, [shot]), 3)}
+    once_ms = {"enrol a face": _timed_ms(lambda: Follower(Draft(model, [shot]), camera, DEFAULT_TUNING), 5)}
+    scenes = {}
     if bundle_path:
         networks = Bundle.load(bundle_path).networks
-        detector, landmarker = Detector(networks.detector), Landmarker(networks.landmarks)
-        tile, (across, _, ahead) = tiles(shot.camera.width, shot.camera.height, 180)[0], np.eye(3)
-        once_ms["search one tile"] = _timed_ms(lambda: detector.detect(shot.picture, tile, 0.5), 15)
-        once_ms["landmark network"] = _timed_ms(
-            lambda: landmarker.refine(shot.picture, shot.camera, ahead, across, 0.3, recrops=0), 15
-        )
+        scout, tile = Scout(networks, shot.camera, DEFAULT_TUNING), Tile(0, 0, shot.camera.width)
+        once_ms["search one tile"] = _timed_ms(lambda: scout.detector.detect(shot.picture, tile, 0.5), 15)
+        once_ms["landmark network"] = _timed_ms(lambda: scout.audit(shot.picture, shot.placement, 1), 15)
+        del scout
+        scenes = {name: _scene(Bundle((), networks), camera, visitors) for name, visitors in SCENES.items()}
     stages_ms = {motion: _tracking_ms(camera, peak_deg_s) for motion, peak_deg_s in MOTIONS_DEG_S.items()}
     return {
         "machine": platform.machine() + " with AVX2" * WIDE,
@@ -99,6 +114,7 @@ def measure(bundle_path: Path | None, size: tuple[int, int]) -> dict[str, Any]:
         "frame_ms": {motion: sum(stages.values()) for motion, stages in stages_ms.items()},
         "fps": {motion: 1000 / sum(stages.values()) for motion, stages in stages_ms.items()},
         "once_ms": once_ms,
+        "scenes": scenes,
         "peak_memory_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
     }
 
@@ -119,7 +135,12 @@ def bench(bundle_path: Path | None, size: tuple[int, int], as_json: bool) -> Non
     row("  all", figures["frame_ms"].values())
     row("frames a second", figures["fps"].values(), ".0f")
     row(f"% of a core at {FPS} Hz", [FPS * frame_ms / 10 for frame_ms in figures["frame_ms"].values()], ".1f")
-    print("\nms, when needed" + ("" if bundle_path else " (give a bundle to time its networks too)"))
+    print("\nms, when needed" + ("" if bundle_path else " (give a bundle to time its networks and a whole scene too)"))
     for task, task_ms in figures["once_ms"].items():
         row(f"  {task}", [task_ms], ".1f")
+    if figures["scenes"]:
+        print()
+        row("a whole scene, drawn", ["mean ms", "99% ms", "faces"], "")
+    for scene, values in figures["scenes"].items():
+        row(f"  {scene}", values.values(), ".2f")
     print(f"\npeak memory: {figures['peak_memory_mb']:.0f} MB")

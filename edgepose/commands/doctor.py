@@ -18,7 +18,7 @@ from ..links.port import open_port
 from ..service.config import Config
 from ..sources.choose import camera_opener, public_name
 from ..sources.playback import Playback
-from ..tracking.search import is_dark
+from ..tracking.measuring.scene import is_dark
 from ..tracking.tracker import Tracker
 
 _SETTLING_FRAMES = 15  # for the exposure
@@ -44,7 +44,7 @@ def _versions(config: Config) -> str:
         raise InputError("this system is 32-bit: install the 64-bit Raspberry Pi OS")
     if (config.source or "").startswith("picamera"):
         _check_picamera2()
-    libraries = ", ".join(f"{name} {version(name)}" for name in ("edgepose", "numpy", "paho-mqtt"))
+    libraries = ", ".join(f"{name} {version(name)}" for name in ("edgepose", "numpy", "onnxruntime", "paho-mqtt"))
     return f"{libraries}, OpenCV {cv2.__version__}, Python {platform.python_version()} on {platform.machine()}"
 
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -53,7 +54,7 @@ class Camera:
         """A typical lens, for when nothing is known."""
         return cls(width, height, math.hypot(width, height) / 2 / math.tan(math.radians(ASSUMED_DIAGONAL_FOV_DEG) / 2))
 
-    @property
+    @cached_property
     def intrinsics_px(self) -> tuple[float, float, float, float]:
         """fx, fy, cx, cy."""
         cx, cy = ((self.width - 1) / 2, (self.height - 1) / 2) if self.centre_px is None else self.centre_px
@@ -81,6 +82,13 @@ class Camera:
         still = np.zeros(3)
         pixels = cv2.projectPoints(np.array(points, float), still, still, self.matrix, np.array(self.distortion))[0]
         return np.asarray(pixels, float).reshape(-1, 2)
+
+    def pixel(self, point: tuple[float, float, float]) -> tuple[float, float]:
+        """The same for one point, without numpy's overhead."""
+        if any(self.distortion):
+            return tuple(self.project(np.array([point]))[0].tolist())
+        (fx, fy, cx, cy), (x, y, z) = self.intrinsics_px, point
+        return fx * x / z + cx, fy * y / z + cy
 
     def rays(self, pixels: Floats) -> Floats:
         """Directions (n, 3), with z = 1, of pixels (n, 2)."""

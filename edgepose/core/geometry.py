@@ -21,22 +21,63 @@ class Placed(Protocol):
 
 def unit(vectors: Floats) -> Floats:
     """Scaled to length 1 along the last axis; zeros stay zeros."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+    if vectors.ndim == 1:
+        return vectors / max(math.sqrt(vectors @ vectors), 1e-12)
+    return vectors / np.maximum(np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None], 1e-12)
+
+
+def product_on_this_thread(a: Floats, b: Floats) -> Floats:
+    """a @ b.T, two rows at a time. A larger product wakes BLAS's threads, which then spin for longer than it took."""
+    return (a.reshape(-1, 2, a.shape[1]) @ np.ascontiguousarray(b.T)).reshape(len(a), len(b))
+
+
+def cross(a: Floats, b: Floats) -> Floats:
+    """Of two single vectors, twenty times quicker than numpy's."""
+    (ax, ay, az), (bx, by, bz) = a.tolist(), b.tolist()
+    return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
 
 
 def rotation_about(rotvec_rad: Floats) -> Floats:
     return np.asarray(cv2.Rodrigues(np.asarray(rotvec_rad, float))[0], float)
 
 
+def quaternion_about(rotvec_rad: Floats) -> Quaternion:
+    x, y, z = rotvec_rad.tolist()
+    angle = math.hypot(x, y, z)
+    scale = math.sin(angle / 2) / angle if angle else 0.5
+    return scale * x, scale * y, scale * z, math.cos(angle / 2)
+
+
 def quaternion_of(rotation: Floats) -> Floats:
-    rotvec = cv2.Rodrigues(np.asarray(rotation, float))[0].ravel()
-    angle = np.linalg.norm(rotvec)
-    return np.append(0.5 * np.sinc(angle / (2 * np.pi)) * rotvec, np.cos(angle / 2))
+    return np.array(quaternion_about(rotvec_of(rotation)))
 
 
 def rotation_of(quaternion: Floats) -> Floats:
-    vector, w = np.asarray(quaternion[:3], float), quaternion[3]
-    return rotation_about(2 * np.arctan2(np.linalg.norm(vector), w) * unit(vector))
+    x, y, z, w = quaternion.tolist()
+    sine = math.hypot(x, y, z)
+    return rotation_about(2 * math.atan2(sine, w) / (sine or 1) * quaternion[:3])
+
+
+def compose(a: Quaternion, b: Quaternion) -> Quaternion:
+    (ax, ay, az, aw), (bx, by, bz, bw) = a, b
+    return (
+        aw * bx + ax * bw + ay * bz - az * by,
+        aw * by + ay * bw + az * bx - ax * bz,
+        aw * bz + az * bw + ax * by - ay * bx,
+        aw * bw - ax * bx - ay * by - az * bz,
+    )
+
+
+def inverse(q: Quaternion) -> Quaternion:
+    return -q[0], -q[1], -q[2], q[3]
+
+
+def rotate(q: Quaternion, vector: Vector) -> Vector:
+    return compose(compose(q, (*vector, 0)), inverse(q))[:3]
+
+
+def rotvec_of(rotation: Floats) -> Floats:
+    return np.asarray(cv2.Rodrigues(np.asarray(rotation, float))[0], float).ravel()
 
 
 def angles_deg(quaternion: Quaternion) -> Vector:
@@ -52,8 +93,8 @@ def angles_deg(quaternion: Quaternion) -> Vector:
 def look_along(forward: Floats, down: Floats) -> Floats:
     """The rotation whose z column points along `forward`, with y as close to `down` as that allows."""
     z = unit(forward)
-    x = unit(np.cross(down, z))
-    return np.column_stack([x, np.cross(z, x), z])
+    x = unit(cross(down, z))
+    return np.array([x, cross(z, x), z]).T
 
 
 def view_rotation(yaw_deg: float, pitch_deg: float) -> Floats:
@@ -83,5 +124,5 @@ class Placement(NamedTuple):
     @property
     def view_deg(self) -> tuple[float, float]:
         """Yaw and pitch relative to the line of sight: the inverse of `view_rotation`."""
-        x, y, z = unit(-self.camera_mm)
-        return float(np.degrees(np.arctan2(x, z))), float(np.degrees(np.arcsin(y)))
+        x, y, z = (self.position_mm @ self.rotation).tolist()
+        return math.degrees(math.atan2(x, z)), math.degrees(math.atan2(y, math.hypot(x, z)))

@@ -45,6 +45,7 @@ class Pose(NamedTuple):
     screen_xy: Annotated[tuple[float, float] | None, OfFace(4)] = None
     others: tuple["Pose", ...] = ()
     compute_ms: float = 0.0
+    living: Annotated[bool | None, OfFace()] = None
 
     @property
     def faces(self) -> tuple["Pose", ...]:

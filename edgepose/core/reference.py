@@ -7,26 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from .geometry import Quaternion, Vector, angles_deg, quaternion_of, rotation_about
+from .geometry import Quaternion, Vector, angles_deg, compose, inverse, quaternion_of, rotate, rotation_about
 from .pose import Pose
-
-
-def _compose(a: Quaternion, b: Quaternion) -> Quaternion:
-    (ax, ay, az, aw), (bx, by, bz, bw) = a, b
-    return (
-        aw * bx + ax * bw + ay * bz - az * by,
-        aw * by + ay * bw + az * bx - ax * bz,
-        aw * bz + az * bw + ax * by - ay * bx,
-        aw * bw - ax * bx - ay * by - az * bz,
-    )
-
-
-def _inverse(q: Quaternion) -> Quaternion:
-    return -q[0], -q[1], -q[2], q[3]
-
-
-def rotate(q: Quaternion, vector: Vector) -> Vector:
-    return _compose(_compose(q, (*vector, 0)), _inverse(q))[:3]
 
 
 @dataclass(frozen=True)
@@ -53,9 +35,9 @@ class Reference:
     @classmethod
     def centred_on(cls, quaternion: Quaternion, position_m: Vector) -> "Reference":
         """In which this pose, given in the camera's frame, is zero."""
-        inverse = _inverse(quaternion)
-        x, y, z = rotate(inverse, position_m)
-        return cls("recentred", inverse, (-x, -y, -z))
+        back = inverse(quaternion)
+        x, y, z = rotate(back, position_m)
+        return cls("recentred", back, (-x, -y, -z))
 
     @cached_property
     def frame_id(self) -> str:
@@ -71,7 +53,7 @@ class Reference:
             pose = pose._replace(others=tuple(map(self.apply, pose.others)))
         if pose.quaternion is None or pose.position_m is None:
             return pose
-        quaternion = _compose(self.quaternion, pose.quaternion)
+        quaternion = compose(self.quaternion, pose.quaternion)
         (x, y, z), (dx, dy, dz) = rotate(self.quaternion, pose.position_m), self.position_m
         yaw, pitch, roll = angles_deg(quaternion)
         return pose._replace(

@@ -1,8 +1,11 @@
-"""The tracker's thresholds and weights. They are for experiments, and not a stable interface."""
+"""The aligner's weights, and every threshold that a decision about a face depends on.
+
+They are for experiments, and not a stable interface.
+"""
 
 from dataclasses import dataclass
 
-SAME_TRACK_S = 3.0  # a face that is back this soon keeps its number
+REMEMBER_S = 3.0  # by default, a face that is back this soon keeps its number
 
 
 @dataclass(frozen=True)
@@ -10,16 +13,16 @@ class Tuning:
     # The L1 solve.
     l1_iterations: int = 3
     l1_threshold: float = 0.05
-    plain_fit: float = 0.85  # a landmark that its interpolated atom fits this well needs no solve
     occlusion_error: float = 0.1  # a pixel with this error term counts half
     negative_weight: float = 1.0  # how far the negative atoms' share discounts a landmark
 
     # How far a match is trusted.
     match_precision: float = 10.0
-    match_floor_px: float = 0.3
+    match_floor_px: float = 0.2
     doubt_floor_mm: float = 1.0
     outlier_sigmas: float = 3.0
-    distrust: float = 0.9  # how far a landmark that did not fit in the last frame is discounted
+    covered_error: float = 0.5  # a landmark whose neighbourhood has this much L1 error is covered
+    distrust: float = 0.9  # how far one that was covered in the last frame is discounted
     jaw_likeness: float = 0.3  # below this the jaw's scan is ignored
 
     # The simplex: evaluations for the pose. The expression gets a third as many.
@@ -37,35 +40,94 @@ class Tuning:
     momentum: float = 0.85  # share of the last velocity that is kept
     turn_prior_rad: float = 0.06
     distance_prior: float = 0.025  # share of the distance
-    expression_prior_mm: float = 0.3
+    expression_prior_mm: float = 0.25
+    strain_mm: float = 15.0  # is added to that for a unit of L1 error where the expression acts
+    strain_error: float = 0.3  # beyond this much
     expression_slack: float = 1.0  # grows by this times the present value
 
-    # Fit is the mean correlation of the visible landmarks with their enrolled atoms.
-    keep_fit: float = 0.3
-    face_fit: float = 0.52  # below this, the landmark network must agree that it is a face
-    # Merit is fit with an allowance for the view.
-    acquire_merit: float = 0.44
-    stranger_merit: float = 0.58  # about one stranger in twenty reaches this
-    strict_merit: float = 0.72  # the most that is asked of someone who has only just left
-    sure_merit: float = 0.68
-    return_share: float = 0.84  # of their usual merit, which someone must show to be taken back
+    jump_px: float = 5.0  # one alignment does not quite make up a miss this large
 
-    # Starting poses for each detected face: from the whole-face classifier, and from the detector's six points.
+    # Starting poses for a named person's face: from the whole-face classifier, and from the detector's six points.
     classified_seeds: int = 2
     key_point_seeds: int = 2
 
     # Learning while tracking.
-    learn_fit: float = 0.4
-    learned_share: float = 0.5  # of the atoms for the present light, where the enrolled ones have 1
     recent_share: float = 2.0  # of the last frame's patches: this at a fit of 0, falling to none at `face_fit`
-    learn_rate: float = 0.15
     learn_shape: bool = True
-    learn_shape_every_s: float = 0.09
+    learn_shape_every_s: float = 0.06
 
     # The filter's cutoff at rest, and the speeds that double it.
     rest_cutoff_hz: float = 0.2
     brisk_deg_s: float = 6.0
     brisk_mm_s: float = 18.0
+
+    # What a codebook's fit says.
+    keep_fit: float = 0.3  # noise and furniture reach this
+    face_fit: float = 0.52  # hair seldom does, and few strangers; under it the landmark network must agree
+    covered_discount: float = 0.3  # the best part of a face fits this much better than the whole, for a stranger too
+    novel_error: float = 0.12  # this much more L1 error than the network last saw calls for it again
+    novel_deg: float = 2.7  # as does a turn of this much, divided by the lack of fit
+    break_fit: float = 0.12  # no motion takes this from the best part in one frame: it may be another face
+
+    # The landmark network's score.
+    face_score: float = 5.0  # hair, furniture and faces upside down are mostly below
+    clear_score: float = 20.0  # an unhidden face is mostly above
+
+    # Audits by that network.
+    audit_s: float = 2.5  # when nothing is new
+    urgent_audit_s: float = 0.1  # the most often
+    audits_a_second: float = 1.3  # for all faces together, in the long run
+    saved_audits: int = 14
+    missed_audits: int = 3  # in a row: a hand is seldom so slow
+    agree_deg: float = 9.0  # a smaller difference is corrected, and a larger one needs a new start
+    guessed_pitch: float = 0.7  # the share of a covered face's pitch that is discounted
+    understated: float = 0.12  # of a turn, on average
+    agree_share: float = 0.12  # and by how much more it may be out
+    exact_fit: float = 0.82  # from here up the codebook is the more precise of the two
+    pull_share: float = 1.0  # of their difference that is corrected at a poor fit
+    noise_deg: float = 1.0  # its error on a clear, frontal face
+    zero_deg: float = 2.5  # a smaller mean difference is its noise, which must not move a still head
+    hold_s: float = (
+        0.7  # a hand or a blink passes in this time: so long a face keeps its place, and a cover is waited out
+    )
+
+    # Enrolling from a frame.
+    min_face_px: float = 24.0  # a little under what is promised, as the network's widths vary
+    max_turn_deg: float = 50.0
+    provisional_s: float = 2.0  # so long, an enrolment yields to one that is only a little better
+    provisional_by: float = 0.9
+    provisional_fit: float = 0.72
+    better_by: float = 1.7  # in quality, which is noisy
+    shape_views: int = 30  # an enrolment that has learned the shape from this many is worth twice as much
+
+    # Identity, in log-odds that a face is a track's.
+    like_shortfall: float = 0.18  # and how far the clear fit may be below the best that the person has shown
+    like_shading: float = 0.78  # the correlation at which the odds are even
+    like_chroma: float = 0.025  # and the difference in colour
+    sure_odds: float = 6.0  # the most that is carried forward, so that two clear looks can overturn it
+    continuity_odds: float = 0.6  # added at each look: without a break, a doubtful face is the same one
+    return_odds: float = 1.5  # needed of a face that does not continue the track
+    quarantine_s: float = 2.0  # a look counts only after this long, or one face could fade into another
+    walk_mm_s: float = 1500.0
+    nearby_mm: float = 150.0  # a face this near to where one was just lost continues it
+    # A named person's merit is their bundle's fit, with an allowance for the view.
+    acquire_merit: float = 0.44  # themselves on another day
+    name_merit: float = 0.58  # about one stranger in twenty reaches this
+    sure_merit: float = 0.68  # and hardly any this: the search for a better face ends
+    relax_s: float = 60.0  # the light may change while they are away, so their looks count for less and less
+
+    # Signs of life.
+    alive_mm: float = 1.0  # nobody keeps stiller than this
+    alive_expression: float = 0.35  # well over the noise of a small face
+    newcomer_s: float = 1.0  # so long a new face is given the benefit of the doubt
+    lifeless_s: float = 60.0  # everybody blinks in this time
+
+    # The search.
+    tiles_a_second: float = 4.0
+    worth_a_tile: float = 20.0  # in changed cells at the top of what moves
+    detector_score: float = 0.45  # generous, because the landmark network decides
+    sure_detection: float = 0.62  # furniture seldom reaches it
+    core_share: float = 0.25  # of the processor time, for search and enrolment beside a live camera
 
 
 DEFAULT_TUNING = Tuning()

@@ -75,6 +75,11 @@ class Codebook:
         if not np.array_equal(covariance, covariance.T) or np.linalg.eigvalsh(covariance)[0] < 1e-3:
             raise InputError("its depth_covariance_mm2 is not a covariance")
 
+    @property
+    def ready(self) -> NDArray[np.uint8]:
+        """Which cells of the view grid are drawn: all, unlike a draft's."""
+        return np.ones(self.factors.shape[:2], np.uint8)
+
     @cached_property
     def square_factors(self) -> NDArray[np.float32]:
         """The symmetric matrices whose upper triangles `factors` holds."""

@@ -1,4 +1,4 @@
-"""Find faces with MediaPipe's short-range detector, one square tile of a picture at a time."""
+"""Find faces with MediaPipe's detectors, one square tile of a picture at a time."""
 
 import math
 from typing import NamedTuple
@@ -7,15 +7,18 @@ import cv2
 import numpy as np
 
 from ..core.arrays import Floats, Image
+from .crop import mean_luma
 from .network import Network
 
-SIDE_PX = 128
-_ANCHORS = np.concatenate(
-    [
-        np.repeat((np.mgrid[:cells, :cells][::-1].reshape(2, -1).T + 0.5) * SIDE_PX / cells, per_cell, axis=0)
-        for cells, per_cell in ((16, 2), (8, 6))
-    ]
-)
+
+class Model(NamedTuple):
+    side_px: int
+    grids: tuple[tuple[int, int], ...]  # of anchors: cells a side, and anchors in each
+    reach: float  # a tile may be this many times as wide as a face
+
+
+SHORT_RANGE = Model(128, ((16, 2), (8, 6)), 7.5)
+FULL_RANGE = Model(96, ((24, 1),), 9.5)  # at half its trained side: four such tiles cost as much as one, and aim better
 
 
 class Tile(NamedTuple):
@@ -65,37 +68,47 @@ def distinct(detections: list[Detection]) -> list[Detection]:
     return kept
 
 
-def _cut(picture: Image, tile: Tile) -> Image | None:
-    scale = SIDE_PX / tile.side
+def _cut(picture: Image, tile: Tile, side_px: int) -> Image | None:
+    scale = side_px / tile.side
     left, top = max(tile.left, 0), max(tile.top, 0)
     inside = picture[top : max(tile.top + tile.side, 0), left : max(tile.left + tile.side, 0)]
     x, y = round((left - tile.left) * scale), round((top - tile.top) * scale)
-    width, height = min(round(inside.shape[1] * scale), SIDE_PX - x), min(round(inside.shape[0] * scale), SIDE_PX - y)
+    width, height = min(round(inside.shape[1] * scale), side_px - x), min(round(inside.shape[0] * scale), side_px - y)
     if width < 1 or height < 1:
         return None
     # Sampling at twice the size and averaging costs the same for any frame, and aliases little.
     doubled = cv2.resize(inside, (2 * width, 2 * height), interpolation=cv2.INTER_LINEAR)
     small = cv2.resize(doubled, (width, height), interpolation=cv2.INTER_AREA)
-    small = cv2.convertScaleAbs(small, alpha=min(max(90 / (float(small.mean()) + 1), 1), 6))  # it is blind in the dark
-    return cv2.copyMakeBorder(small, y, SIDE_PX - y - height, x, SIDE_PX - x - width, cv2.BORDER_CONSTANT)
+    small = cv2.convertScaleAbs(small, alpha=min(max(90 / (mean_luma(small) + 1), 1), 6))  # it is blind in the dark
+    return cv2.copyMakeBorder(small, y, side_px - y - height, x, side_px - x - width, cv2.BORDER_CONSTANT)
 
 
 class Detector:
-    def __init__(self, model: bytes) -> None:
-        self._network = Network(model, SIDE_PX, low=-1)
+    def __init__(self, network: bytes, model: Model = SHORT_RANGE) -> None:
+        self._network, self.model = Network(network, low=-1), model
+        self._anchors_px = np.concatenate(
+            [
+                np.repeat(
+                    (np.mgrid[:cells, :cells][::-1].reshape(2, -1).T + 0.5) * model.side_px / cells, count, axis=0
+                )
+                for cells, count in model.grids
+            ]
+        )
 
     def detect(self, picture: Image, tile: Tile, min_score: float) -> list[Detection]:
         """The faces in one tile, best first, in the picture's pixels."""
-        cut = _cut(picture, tile)
+        cut = _cut(picture, tile, self.model.side_px)
         if cut is None:
             return []
         boxes, logits = self._network(cut)
         hits = np.flatnonzero(logits > math.log(min_score / (1 - min_score)))
+        if not hits.size:
+            return []
         scores = 1 / (1 + np.exp(-logits[hits]))
-        scale = tile.side / SIDE_PX
+        scale = tile.side / self.model.side_px
         pairs = boxes.reshape(-1, 8, 2)[hits]
         sizes_px = pairs[:, 1].mean(axis=1) * scale
-        points_px = (pairs + _ANCHORS[hits, None]) * scale + (tile.left - 0.5, tile.top - 0.5)
+        points_px = (pairs + self._anchors_px[hits, None]) * scale + (tile.left - 0.5, tile.top - 0.5)
         found, unused = [], sizes_px > 0
         while unused.any():
             best = np.argmax(scores * unused)

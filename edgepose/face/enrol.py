@@ -1,6 +1,7 @@
 """From a textured face model to the codebooks of its landmarks."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import fields
 from itertools import product
 
 import cv2
@@ -8,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.arrays import Floats
-from ..core.geometry import unit, view_rotation
-from ..core.sizes import ATOM_SCALE, ATOMS, NEGATIVES, PATCH, PIXELS
+from ..core.geometry import product_on_this_thread, unit, view_rotation
+from ..core.sizes import ATOM_SCALE, ATOMS, CORNERS, LANDMARKS, NEGATIVES, PATCH, PIXELS
 from ..kernels.imaging import sample_patches
 from ..kernels.solvers import factorize
 from .classifier import FEATURES, THUMBNAIL_PX, orientation_maps
@@ -26,6 +27,7 @@ from .synthesis import (
     Texture,
     View,
     project_view,
+    softened,
     synthesize,
     synthesize_patches,
     texture,
@@ -39,14 +41,15 @@ _VIEWS = np.array([view_rotation(*view_deg) for view_deg in _VIEWS_DEG], np.floa
 # The whole-face classifier takes every other view, as the dark squares of a chessboard.
 _CLASSIFIED = (_VIEWS_DEG.sum(axis=1) % (2 * STEP_DEG) == 0) & (np.linalg.norm(_VIEWS_DEG / (75, 55), axis=1) <= 1.1)
 _NEGATIVE_DISTANCE_PX = 4
+_NEGATIVE_STEPS_PX = np.arange(2 * PATCH, SIDE_PX - 2 * PATCH, 2)
+_NEGATIVE_PLACES_PX = np.array(list(product(_NEGATIVE_STEPS_PX, repeat=2)))
 _SHOTS_A_VIEW = 3
 _BLEND_DEG = 10
 _BATCH = 32  # views at a time, which keeps a device's memory low
 
 
 def _grey_texture(model: FaceModel, shot: Shot) -> Texture:
-    grey = shot.picture if shot.picture.ndim == 2 else cv2.cvtColor(shot.picture, cv2.COLOR_BGR2GRAY)
-    return texture(model, shot._replace(picture=grey))
+    return softened(texture(model, shot, grey=True))
 
 
 def _shot_weights(shots: Sequence[Shot]) -> Floats:
@@ -71,7 +74,13 @@ def _whole_faces(model: FaceModel, pictures: Floats, views: Floats) -> Floats:
 
 
 def _view_atoms(
-    model: FaceModel, landmarks: Landmarks, skins: list[Texture], weights: Floats, batch: NDArray[np.intp], phases: int
+    model: FaceModel,
+    landmarks: Landmarks,
+    skins: list[Texture],
+    weights: Floats,
+    batch: NDArray[np.intp],
+    classified: NDArray[np.bool_],
+    phases: int,
 ) -> tuple[Floats, Floats, Floats]:
     """For a batch of views: the fine and coarse atoms, the landmarks' visibility, and the whole-face features."""
     atoms = np.zeros((2, len(batch), len(landmarks.points_mm), PIXELS), np.float32)
@@ -79,7 +88,7 @@ def _view_atoms(
     for (skin, shares), phase in product(zip(skins, weights[:, batch], strict=True), range(phases)):
         if not (drawn := np.flatnonzero(shares)).size:
             continue
-        views, pictured = _VIEWS[batch[drawn]], int(_CLASSIFIED[batch[drawn]].sum())
+        views, pictured = _VIEWS[batch[drawn]], int(classified[drawn].sum())
         patches, covered, behind_mm, pictures = synthesize_patches(
             model, skin, views, landmarks.points_mm, pictured, phase / phases
         )
@@ -94,85 +103,95 @@ def _view_atoms(
     return unit(atoms), visibility, unit(faces)
 
 
-def _negatives(own: Floats, landmarks: Landmarks, frontal: View) -> Floats:
+def _negatives(landmarks: Landmarks, frontal: View) -> Floats:
     """For each landmark, the patches elsewhere on the face that could most easily be taken for it."""
-    places_px = np.mgrid[PATCH : SIDE_PX - PATCH : 2, PATCH : SIDE_PX - PATCH : 2].reshape(2, -1).T
-    centres_px = project_view(landmarks.points_mm, np.eye(3))[:, :2]
-    candidates = sample_patches(frontal.contrast(), places_px)
-    candidates = unit(candidates - candidates.mean(axis=1, keepdims=True))
-    likeness = own @ candidates.T
+    contrast, centres_px = frontal.contrast(), project_view(landmarks.points_mm, np.eye(3))[:, :2]
+    own, candidates = (
+        unit(patches - patches.mean(axis=1, keepdims=True))
+        for patches in (sample_patches(contrast, centres_px), sample_patches(contrast, _NEGATIVE_PLACES_PX))
+    )
+    likeness = product_on_this_thread(own, candidates)
     likeness[likeness > 0.6] = -1  # a twin would take the positive atoms' share of a true match
     chosen = []
     for _ in range(NEGATIVES):
-        across, down = (np.abs(centres_px[:, axis, None] - places_px[:, axis]) for axis in range(2))
-        likeness[np.maximum(across, down) < _NEGATIVE_DISTANCE_PX] = -1
+        across, down = np.abs(centres_px.T[..., None] - _NEGATIVE_STEPS_PX) < _NEGATIVE_DISTANCE_PX
+        likeness[(across[:, :, None] & down[:, None]).reshape(LANDMARKS, -1)] = -1
         chosen.append(likeness.argmax(axis=1))
-        centres_px = places_px[chosen[-1]]
+        centres_px = _NEGATIVE_PLACES_PX[chosen[-1]]
     return candidates[np.transpose(chosen)]
 
 
-def _factors(fine_atoms: NDArray[np.int8], negatives: NDArray[np.int8], visibility: Floats) -> NDArray[np.float16]:
-    """The [A I] factorization of each landmark in each cell of the view grid, as its upper triangle."""
-    rows, columns = np.triu_indices(ATOMS)
-    factors = np.zeros((GRID[0] - 1, GRID[1] - 1, len(negatives), len(rows)), np.float16)
-    for pitch, row in enumerate(factors):
-        seen = visibility[pitch] + visibility[pitch + 1] > 0
-        yaws, landmarks = np.nonzero(seen[:-1] | seen[1:])
-        corners = fine_atoms[pitch + np.array([0, 0, 1, 1]), yaws[:, None] + (0, 1, 0, 1), landmarks[:, None]]
-        atoms = np.concatenate([corners, negatives[landmarks]], axis=1, dtype=np.float32)
-        atoms *= 1 / ATOM_SCALE
-        row[yaws, landmarks] = factorize(atoms)[:, rows, columns]
-    return factors
+def _packed(array: Floats) -> Floats:
+    return np.ascontiguousarray(array, np.float32)
 
 
-def enrol(
-    model: FaceModel,
-    shots: Sequence[Shot],
-    depth_covariance_mm2: Floats | None = None,
-    progress: Callable[[int, int], None] = lambda done, total: None,
-    phases: int = 1,
-) -> Codebook:
-    """Synthesize the grid of views, and cut each landmark's atoms from them. The first shot is the frontal one.
+class Draft:
+    """A codebook whose views are drawn when a head first reaches them. The first shot is the frontal one.
 
     More `phases` draw each view again, shifted by part of a pixel, which averages out the pixel grid's mark on it.
     """
-    skins, weights = [_grey_texture(model, shot) for shot in shots], _shot_weights(shots)
-    frontal = synthesize(model, skins[0], np.eye(3))
-    landmarks = choose_landmarks(model, frontal)
-    count = len(landmarks.points_mm)
-    atoms = np.zeros((2, len(_VIEWS), count, PIXELS), np.int8)
-    visibility, faces = np.zeros((len(_VIEWS), count), np.float32), np.zeros((len(_VIEWS), FEATURES), np.float32)
-    order = np.argsort(~_CLASSIFIED, kind="stable")  # whole pictures are kept of the first views of a batch
-    for start in range(0, len(order), _BATCH):
-        batch = order[start : start + _BATCH]
-        cut, visibility[batch], faces[batch] = _view_atoms(model, landmarks, skins, weights, batch, phases)
-        atoms[:, batch] = quantise(cut)
-        progress(start + len(batch), len(order))
-    negatives = quantise(_negatives(atoms[0, len(_VIEWS) // 2] / np.float32(ATOM_SCALE), landmarks, frontal))
-    stored, visible = atoms.reshape(2, *GRID, count, -1), np.rint(255 * visibility).reshape(*GRID, count)
-    # No cell reads an atom whose neighbours are all hidden too, and zeros take no room in the file.
-    stored[:, cv2.dilate(visible, np.ones((3, 3))) == 0] = 0
-    if depth_covariance_mm2 is None:
-        depth_covariance_mm2 = depth_prior(landmarks.points_mm, landmarks.points_mm)
-    covariance_mm2 = (depth_covariance_mm2 + depth_covariance_mm2.T) / 2 + 0.1 * np.eye(count)
 
-    def packed(array: Floats) -> Floats:
-        return np.ascontiguousarray(array, np.float32)
+    mm_per_px, step_deg, pivot_mm = MM_PER_PX, float(STEP_DEG), _packed(PIVOT_MM)
 
-    return Codebook(
-        mm_per_px=MM_PER_PX,
-        step_deg=float(STEP_DEG),
-        points_mm=packed(landmarks.points_mm),
-        units_mm=packed(landmarks.units_mm),
-        rays=packed(unit(landmarks.points_mm - shots[0].placement.camera_mm)),
-        depth_covariance_mm2=packed(covariance_mm2),
-        pivot_mm=packed(PIVOT_MM),
-        key_points_mm=packed(model.key_points_mm),
-        jaw_probes=packed(jaw_probes(model, frontal)),
-        face_views_deg=packed(_VIEWS_DEG[_CLASSIFIED]),
-        faces=quantise(2 * faces[_CLASSIFIED]),
-        visibility=visible.astype(np.uint8),
-        atoms=stored,
-        negatives=np.ascontiguousarray(negatives),
-        factors=_factors(stored[0], negatives, visible),
-    )
+    def __init__(
+        self, model: FaceModel, shots: Sequence[Shot], depth_covariance_mm2: Floats | None = None, phases: int = 1
+    ) -> None:
+        self._model, self._phases = model, phases
+        self._skins, self._weights = [_grey_texture(model, shot) for shot in shots], _shot_weights(shots)
+        frontal = synthesize(model, self._skins[0], np.eye(3))
+        self._landmarks = points_mm, _, units_mm = choose_landmarks(model, frontal)
+        if depth_covariance_mm2 is None:
+            depth_covariance_mm2 = depth_prior(points_mm, points_mm)
+        self.depth_covariance_mm2 = _packed(
+            (depth_covariance_mm2 + depth_covariance_mm2.T) / 2 + 0.1 * np.eye(LANDMARKS)
+        )
+        self.points_mm, self.units_mm = _packed(points_mm), _packed(units_mm)
+        self.rays = _packed(unit(points_mm - shots[0].placement.camera_mm))
+        self.key_points_mm, self.jaw_probes = _packed(model.key_points_mm), _packed(jaw_probes(model, frontal))
+        self.negatives = np.ascontiguousarray(quantise(_negatives(self._landmarks, frontal)))
+        self.atoms = np.zeros((2, *GRID, LANDMARKS, PIXELS), np.int8)
+        self.visibility = np.zeros((*GRID, LANDMARKS), np.uint8)
+        self.square_factors = np.zeros((GRID[0] - 1, GRID[1] - 1, LANDMARKS, ATOMS, ATOMS), np.float32)
+        self.ready = np.zeros(self.square_factors.shape[:2], np.uint8)
+        self._drawn = np.zeros(len(_VIEWS), bool)
+
+    def _draw(self, batch: NDArray[np.intp], pictured: NDArray[np.bool_]) -> Floats:
+        """Returns the whole-face features of the first views, which must be the `pictured` ones."""
+        atoms, visibility, faces = _view_atoms(
+            self._model, self._landmarks, self._skins, self._weights, batch, pictured, self._phases
+        )
+        pitches, yaws = np.divmod(batch, GRID[1])
+        self.atoms[:, pitches, yaws], self.visibility[pitches, yaws] = quantise(atoms), np.rint(255 * visibility)
+        self._drawn[batch] = True
+        return faces
+
+    def supply(self, pitch: int, yaw: int) -> None:
+        """Draw the corners of one cell of the view grid, and factorize its [A I] for each landmark that shows."""
+        corners = pitch * GRID[1] + yaw + np.array([0, 1, GRID[1], GRID[1] + 1])
+        if (missing := corners[~self._drawn[corners]]).size:
+            self._draw(missing, np.zeros(len(missing), bool))
+        cell = np.s_[pitch : pitch + 2, yaw : yaw + 2]
+        positives = self.atoms[0][cell].reshape(CORNERS, LANDMARKS, PIXELS).swapaxes(0, 1)
+        atoms = np.concatenate([positives, self.negatives], axis=1, dtype=np.float32)
+        atoms *= 1 / ATOM_SCALE
+        self.square_factors[pitch, yaw] = factorize(atoms) * (self.visibility[cell].max(axis=(0, 1)) > 0)[:, None, None]
+        self.ready[pitch, yaw] = True
+
+    def complete(self, progress: Callable[[int, int], None] = lambda done, total: None) -> Codebook:
+        faces = np.zeros((len(_VIEWS), FEATURES), np.float32)
+        order = np.argsort(~_CLASSIFIED, kind="stable")
+        for start in range(0, len(order), _BATCH):
+            batch = order[start : start + _BATCH]
+            faces[batch] = self._draw(batch, _CLASSIFIED[batch])
+            progress(start + len(batch), len(order))
+        # No cell reads an atom whose neighbours are all hidden too, and zeros take no room in the file.
+        self.atoms[:, cv2.dilate(self.visibility, np.ones((3, 3))) == 0] = 0
+        for pitch, yaw in np.ndindex(self.ready.shape):
+            self.supply(pitch, yaw)
+        rows, columns = np.triu_indices(ATOMS)
+        rest = {
+            "face_views_deg": _packed(_VIEWS_DEG[_CLASSIFIED]),
+            "faces": quantise(2 * faces[_CLASSIFIED]),
+            "factors": np.ascontiguousarray(self.square_factors[..., rows, columns], np.float16),
+        }
+        return Codebook(**{each.name: getattr(self, each.name, None) for each in fields(Codebook)} | rest)  # type: ignore[arg-type]

@@ -1,6 +1,5 @@
 """Recover a face's 468 points in 3D with MediaPipe's landmark network."""
 
-import math
 from typing import NamedTuple
 
 import cv2
@@ -8,73 +7,92 @@ import numpy as np
 
 from ..core.arrays import Floats, Image
 from ..core.camera import Camera
-from ..core.geometry import look_along, unit
+from ..core.geometry import Placement, cross, look_along, product_on_this_thread
 from . import points
-from .crop import aimed_crop
+from .crop import aimed_crop, mean_luma
 from .detector import Detection
 from .network import Network
 
 SIDE_PX = 192
 _CROP_PER_FACE = 1.5
+_OUTLINE_MM = np.array([[0, -80, -72], [0, 88, -76], [-72, 0, -10], [72, 0, -10], [0, 8, -105.0]])  # with the nose
 
 
-class FacePoints(NamedTuple):
-    presence: float  # 0 to 1: whether this is a face at all
-    points: Floats  # (468, 3) in the camera's frame, at unit distance: one picture cannot tell size
+class Aim(NamedTuple):
+    """How to frame a face. Directions are in the camera's frame."""
+
+    centre: Floats
+    across: Floats  # from the person's right eye to their left
+    size_rad: float
+
+    @classmethod
+    def at_detection(cls, camera: Camera, detection: Detection) -> "Aim":
+        centre, right_eye, left_eye = camera.rays(np.vstack([detection.centre_px, detection.key_points_px[:2]]))
+        return cls(centre, left_eye - right_eye, detection.size_px / camera.focal_px / float(np.linalg.norm(centre)))
+
+    @classmethod
+    def at_head(cls, placement: Placement) -> "Aim":
+        outline_mm = placement.apply(_OUTLINE_MM)
+        return cls.around(outline_mm, look_along(outline_mm.sum(axis=0), placement.rotation[:, 1]))
+
+    @classmethod
+    def around(cls, face: Floats, camera_from_view: Floats) -> "Aim":
+        seen = (face @ camera_from_view).T
+        flat = seen[:2] / seen[2]
+        low, high = flat.min(axis=1), flat.max(axis=1)
+        return cls(camera_from_view @ (*(low + high) / 2, 1), camera_from_view[:, 0], float((high - low).max()))
+
+    def turned(self, quarters: int) -> "Aim":
+        across = cross(self.centre, self.across) if quarters % 2 else self.across
+        return self._replace(across=-across if quarters > 1 else across)
 
 
-def _crop(picture: Image, camera: Camera, camera_from_crop: Floats, focal_px: float) -> Image:
-    crop = aimed_crop(picture, camera, camera_from_crop, focal_px, SIDE_PX)
-    face_luma = float(crop[SIDE_PX // 3 : -SIDE_PX // 3, SIDE_PX // 3 : -SIDE_PX // 3].mean())
-    return cv2.convertScaleAbs(crop, alpha=min(max(70 / (face_luma + 1), 1), 4))
+class Marks(NamedTuple):
+    """What the network makes of one crop."""
 
+    score: float  # its log-odds of a face: about 25 for a clear one, 10 if half hidden, and 2 if upside down
+    crop: Image
+    points_px: Floats  # (468, 3) from the crop's middle, with depth in the same unit
+    camera_from_crop: Floats
+    focal_px: float
 
-def _with_mirrored(flat: Floats, mirrored: Floats) -> Floats:
-    """Average the depths with those found in the mirror image, which cancels the network's lean to one side."""
-    mirrored = mirrored * (-1, 1, 1)
-    nearest = np.argmin(
-        (mirrored[:, :2] ** 2).sum(axis=1)
-        - 2 * flat[:, :2] @ mirrored[:, :2].T
-        + 0.1 * (mirrored[:, 2] - flat[:, 2:]) ** 2,
-        axis=1,
-    )
-    return np.column_stack([flat[:, :2], (flat[:, 2] + mirrored[nearest, 2]) / 2])
+    @property
+    def points(self) -> Floats:
+        """In the camera's frame, at unit distance: one picture cannot tell size."""
+        rays = self.points_px / self.focal_px
+        depths = 1 + rays[:, 2:]
+        rays[:, 2] = 1
+        return rays @ self.camera_from_crop.T * depths
+
+    @property
+    def aim(self) -> Aim:
+        """The framing that these points call for."""
+        face = self.points
+        across = face[points.LEFT_EYE_CORNERS[0]] - face[points.RIGHT_EYE_CORNERS[0]]
+        return Aim.around(face, self.camera_from_crop)._replace(across=across)
 
 
 class Landmarker:
     def __init__(self, model: bytes) -> None:
-        self._network = Network(model, SIDE_PX, low=0)
+        self._network = Network(model, low=0)
 
-    def _points(self, crop: Image) -> tuple[Floats, float]:
-        """Pixels from the crop's middle, with depth in the same unit, and the presence."""
-        raw, logit = self._network(crop)
-        return raw.reshape(-1, 3) - (SIDE_PX / 2, SIDE_PX / 2, 0), 0.5 + 0.5 * math.tanh(logit.item() / 2)
+    def _run(self, crop: Image) -> tuple[float, Floats]:
+        raw, score = self._network(crop)
+        return score.item(), raw.reshape(-1, 3) - (SIDE_PX / 2, SIDE_PX / 2, 0)
 
-    def locate(self, picture: Image, camera: Camera, detection: Detection, recrops: int) -> FacePoints:
-        """Run on a crop around the detection, then on `recrops` crops around the last result, and average those."""
-        centre, right_eye, left_eye = camera.rays(np.vstack([detection.centre_px, detection.key_points_px[:2]]))
-        across, size = left_eye - right_eye, detection.size_px / camera.focal_px / float(np.linalg.norm(centre))
-        return self.refine(picture, camera, centre, across, size, recrops)
+    def mark(self, picture: Image, camera: Camera, aim: Aim) -> Marks:
+        camera_from_crop = look_along(aim.centre, cross(aim.centre, aim.across))
+        focal_px = SIDE_PX / (_CROP_PER_FACE * aim.size_rad)
+        crop = aimed_crop(picture, camera, camera_from_crop, focal_px, SIDE_PX)
+        face_luma = mean_luma(crop[SIDE_PX // 3 : -SIDE_PX // 3, SIDE_PX // 3 : -SIDE_PX // 3])
+        if face_luma < 70:
+            crop = cv2.convertScaleAbs(crop, alpha=min(70 / (face_luma + 1), 4))
+        score, points_px = self._run(crop)
+        return Marks(score, crop, points_px, camera_from_crop, focal_px)
 
-    def refine(
-        self, picture: Image, camera: Camera, centre: Floats, across: Floats, size: float, recrops: int
-    ) -> FacePoints:
-        """From the direction of the face's `centre`, the direction `across` its eyes, and its angular `size`."""
-        results: list[FacePoints] = []
-        for _ in range(recrops + 1):
-            camera_from_crop = look_along(centre, np.cross(centre, across))
-            focal_px = SIDE_PX / (_CROP_PER_FACE * size)
-            crop = _crop(picture, camera, camera_from_crop, focal_px)
-            flat, presence = self._points(crop)
-            if results:
-                flat = _with_mirrored(flat, self._points(crop[:, ::-1])[0])
-            flat /= focal_px
-            rays = np.column_stack([flat[:, :2], np.ones(len(flat))]) @ camera_from_crop.T
-            results.append(FacePoints(presence, rays * (1 + flat[:, 2:])))
-            if results[-1].presence < 0.1:
-                return results[-1]
-            low, high = flat[:, :2].min(axis=0), flat[:, :2].max(axis=0)
-            centre, size = camera_from_crop @ np.append((low + high) / 2, 1), float((high - low).max())
-            across = unit(rays[points.LEFT_EYE_CORNERS[0]] - rays[points.RIGHT_EYE_CORNERS[0]])
-        steady = results[1:] or results
-        return FacePoints(min(each.presence for each in steady), np.mean([each.points for each in steady], axis=0))
+    def balanced(self, marks: Marks) -> Marks:
+        """Average the depths with those found in the mirror image, which cancels the network's lean to one side."""
+        own, mirrored = marks.points_px, self._run(cv2.flip(marks.crop, 1))[1] * (-1, 1, 1)
+        ours, theirs = ((each * (1, 1, 0.1**0.5)).astype(np.float32) for each in (own, mirrored))
+        nearest = np.argmax(product_on_this_thread(ours, theirs) - (theirs**2).sum(axis=1) / 2, axis=1)
+        return marks._replace(points_px=np.column_stack([own[:, :2], (own[:, 2] + mirrored[nearest, 2]) / 2]))

@@ -5,14 +5,15 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Integers
 from ..core.geometry import unit
-from ..core.sizes import JAW, LANDMARKS, PATCH, UNITS
-from ..kernels.imaging import sample_patches
+from ..core.sizes import JAW, LANDMARKS, PATCH, UNITS, VIEW_SIDE
 from .model import FaceModel
 from .synthesis import MM_PER_PX, View, draw, project_view
 
 SPACING_MM = 10.0  # patches overlap, but no two should tell the same
+_NEAR = np.exp(-((np.arange(-VIEW_SIDE, VIEW_SIDE, dtype=np.float32) * MM_PER_PX / SPACING_MM) ** 2))
+_SPACED = 1 - np.outer(_NEAR, _NEAR)
 
 
 class Landmarks(NamedTuple):
@@ -21,12 +22,13 @@ class Landmarks(NamedTuple):
     units_mm: Floats  # (units, landmarks, 3)
 
 
-def _patch_units(units_mm: Floats, gradients: Floats, centres_px: Floats) -> Floats:
+def _patch_units(units_mm: Floats, gradients: Floats, centres_px: Integers) -> Floats:
     """How far each patch appears to move: its pixels' motions, weighted by how much texture each has."""
-    energy = (gradients**2).sum(axis=0)
-    weights = sample_patches(energy, centres_px) + 1e-12
-    moved = [[(sample_patches(plane, centres_px) * weights).sum(axis=1) for plane in axes] for axes in units_mm]
-    return np.transpose(moved, (0, 2, 1)) / weights.sum(axis=1)[:, None]
+    rows, columns = np.clip(centres_px.T[::-1, :, None] + np.arange(-(PATCH // 2), PATCH // 2 + 1), 0, VIEW_SIDE - 1)
+    pixels = (rows[:, :, None] * VIEW_SIDE + columns[:, None]).reshape(len(rows), -1)
+    weights = (gradients**2).sum(axis=0).ravel()[pixels] + 1e-12
+    moved_mm = np.einsum("ualp,lp->ula", units_mm.reshape(UNITS, 3, -1).take(pixels, axis=2), weights)
+    return moved_mm / weights.sum(axis=1)[:, None]
 
 
 def choose_landmarks(model: FaceModel, frontal: View) -> Landmarks:
@@ -43,12 +45,11 @@ def choose_landmarks(model: FaceModel, frontal: View) -> Landmarks:
     score *= np.isfinite(depth_mm) / (1 + np.abs(units_mm[JAW, 1]) / 20)
 
     anchors_px = np.clip(np.rint(project_view(model.anchors_mm, np.eye(3))[:, 1::-1]), 0, len(score) - 1).astype(int)
-    near = np.exp(-((np.subtract.outer(*[np.arange(len(score))] * 2) * MM_PER_PX / SPACING_MM) ** 2)).astype(np.float32)
     chosen: list[tuple[int, ...]] = []
     for number in range(LANDMARKS):
-        row, column = anchors_px[number] if number < len(anchors_px) else np.unravel_index(score.argmax(), score.shape)
+        row, column = anchors_px[number] if number < len(anchors_px) else divmod(score.argmax(), VIEW_SIDE)
         chosen.append((row, column))
-        score *= 1 - near[row, :, None] * near[column]
+        score *= _SPACED[VIEW_SIDE - row : 2 * VIEW_SIDE - row, VIEW_SIDE - column : 2 * VIEW_SIDE - column]
     rows, columns = np.transpose(chosen)
     smooth_normals = np.stack([cv2.blur(plane, (5, 5)) for plane in normals])
     return Landmarks(

@@ -1,5 +1,6 @@
 """The parametric face: a person's own mesh in the head frame, with its animation units (Tran et al., equation 1)."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,14 +8,19 @@ import cv2
 import numpy as np
 
 from ..core.arrays import Floats, Integers
-from ..core.geometry import Placement, unit, view_rotation
+from ..core.geometry import Placement, cross, unit, view_rotation
 from . import points
 from .animation import animation_units
 
 DEFAULT_PUPIL_DISTANCE_MM = 63.0
 _EAR_SETBACK_MM = 10.0  # from the face's outline to the ear canals
-_LEAN_DEG = 2.5  # on a level head, the network's forehead is about this far in front of its chin
+_LEAN = view_rotation(0, -2.5)  # on a level head, the network's forehead is about this far in front of its chin
 _SKULL_RINGS_RAD = (0.15, 0.35, 0.6)
+# Weights of the network's points that give the lines between the pupils, across and down, and the ears' middle.
+_MEASURES = np.zeros((4, points.COUNT))
+_MEASURES[0, points.LEFT_EYE_CORNERS], _MEASURES[0, points.RIGHT_EYE_CORNERS] = 0.5, -0.5
+_MEASURES[1, points.LEFT_SIDE], _MEASURES[1, points.RIGHT_SIDE] = 1, -1
+_MEASURES[2, [points.CHIN, points.FOREHEAD]], _MEASURES[3, points.EARS] = (1, -1), 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +40,8 @@ class FaceModel:
         """Outward, at each vertex."""
         a, b, c = self.vertices_mm[self.triangles.T]
         areas = np.cross(b - a, c - a)
-        total = np.zeros_like(self.vertices_mm)
-        for corners in self.triangles.T:
-            np.add.at(total, corners, areas)
-        return unit(total)
+        sums = [np.bincount(self.triangles.ravel(), axis.repeat(3), len(self.vertices_mm)) for axis in areas.T]
+        return unit(np.transpose(sums))
 
 
 def _pupils(face: Floats) -> Floats:
@@ -46,12 +50,12 @@ def _pupils(face: Floats) -> Floats:
 
 def in_head_frame(face: Floats, pupil_distance_mm: float = DEFAULT_PUPIL_DISTANCE_MM) -> tuple[Floats, Placement]:
     """The network's points in millimetres in the head frame, and where that frame is in the camera's."""
-    face_mm = face * pupil_distance_mm / np.linalg.norm(np.subtract(*_pupils(face)))
-    x = unit((face_mm[points.LEFT_SIDE] - face_mm[points.RIGHT_SIDE]).sum(axis=0))
-    z = unit(np.cross(x, face_mm[points.CHIN] - face_mm[points.FOREHEAD]))
-    rotation = np.column_stack([x, np.cross(z, x), z]) @ view_rotation(0, -_LEAN_DEG)
-    origin_mm = face_mm[points.EARS].mean(axis=0) + _EAR_SETBACK_MM * rotation[:, 2]
-    return (face_mm - origin_mm) @ rotation, Placement(rotation, origin_mm)
+    pupils, across, down, ears = _MEASURES @ face
+    scale, x = pupil_distance_mm / math.hypot(*pupils), unit(across)
+    z = unit(cross(x, down))
+    rotation = np.array([x, cross(z, x), z]).T @ _LEAN
+    origin_mm = scale * ears + _EAR_SETBACK_MM * rotation[:, 2]
+    return (scale * face - origin_mm) @ rotation, Placement(rotation, origin_mm)
 
 
 def _skull(outline_mm: Floats) -> Floats:
@@ -73,13 +77,13 @@ def _skull(outline_mm: Floats) -> Floats:
 def triangulate(vertices_mm: Floats) -> Integers:
     """Delaunay triangles of the head unrolled around the nose, wound to face outward."""
     flat = unit(vertices_mm[:, :2]) * np.arccos(-unit(vertices_mm)[:, 2:])
-    flat = (1000 * flat + 4000).astype(np.float32)
+    flat = (1000 * flat + 4000).astype(np.float32, order="C")
     subdivision = cv2.Subdiv2D((0, 0, 8000, 8000))
     subdivision.insert(flat.tolist())
-    index_at = {corner: index for index, corner in enumerate(map(tuple, flat.tolist()))}
-    corners = np.reshape(subdivision.getTriangleList(), (-1, 3, 2))
+    places, corners = flat.view(np.complex64).ravel(), np.reshape(subdivision.getTriangleList(), (-1, 3, 2))
     (ax, ay), (bx, by) = (corners[:, 1] - corners[:, 0]).T, (corners[:, 2] - corners[:, 0]).T
-    triangles = np.array([[index_at[tuple(corner)] for corner in triangle] for triangle in corners.tolist()])
+    order = np.argsort(places)
+    triangles = order[np.searchsorted(places[order], corners.view(np.complex64)[..., 0])]
     return np.where((ax * by > ay * bx)[:, None], triangles[:, ::-1], triangles)
 
 

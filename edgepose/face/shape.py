@@ -20,7 +20,8 @@ def depth_prior(points_mm: Floats, others_mm: Floats) -> Floats:
     """The covariance of the network's depth errors between two sets of points in the head frame."""
 
     def near(others_mm: Floats, length_mm: float) -> Floats:
-        return np.exp(-0.5 * ((points_mm[:, None] - others_mm) ** 2).sum(axis=2) / length_mm**2)
+        apart_mm2 = (points_mm**2).sum(axis=1)[:, None] + (others_mm**2).sum(axis=1) - 2 * points_mm @ others_mm.T
+        return np.exp(-0.5 * np.minimum(apart_mm2 / length_mm**2, 60))  # exp is slow where it underflows
 
     mirrored = _SYMMETRIC / 2 * near(others_mm * (-1, 1, 1), _SMOOTH_OVER_MM)
     smooth = (1 - _SYMMETRIC / 2) * near(others_mm, _SMOOTH_OVER_MM) + mirrored
@@ -35,8 +36,13 @@ class ShapeLearner:
     def __init__(self, covariance_mm2: Floats) -> None:
         self._equations = DepthEquations(covariance_mm2)
         self._cells: dict[tuple[int, int], tuple[Floats, Floats, float]] = {}
+        self._unconfirmed: set[tuple[int, int]] = set()
         self._best_fits: dict[tuple[int, int], float] = {}
         self.depths_mm, self.covariance_mm2 = self._equations.depths_mm, self._equations.covariance_mm2
+
+    @property
+    def views(self) -> int:
+        return len(self._cells)
 
     @staticmethod
     def cell(view_deg: tuple[float, float]) -> tuple[int, int]:
@@ -56,5 +62,15 @@ class ShapeLearner:
         if cell in self._cells:
             self._equations.add(*self._cells[cell])
         self._cells[cell] = evidence, self.depths_mm.copy(), -weight  # what will take it out again
+        self._unconfirmed.add(cell)
         self._equations.add(evidence, self.depths_mm, weight)
+        self._equations.solve()
+
+    def confirm(self) -> None:
+        self._unconfirmed.clear()
+
+    def undo(self) -> None:
+        """Take out all that was observed since the last `confirm`."""
+        while self._unconfirmed:
+            self._equations.add(*self._cells.pop(self._unconfirmed.pop()))
         self._equations.solve()

@@ -70,8 +70,8 @@ def unhidden(behind_mm: Floats) -> Floats:
     return np.clip((12 - behind_mm) / 6, 0, 1)
 
 
-def texture(model: FaceModel, shot: Shot, mm_per_px: float = _TEXTURE_MM_PER_PX) -> Texture:
-    """Project the shot onto the model, keeping its colour if it has any."""
+def texture(model: FaceModel, shot: Shot, mm_per_px: float = _TEXTURE_MM_PER_PX, grey: bool = False) -> Texture:
+    """Project the shot onto the model."""
     picture, camera, placement = shot
     pixels_px = camera.project(placement.apply(model.vertices_mm))
     inside = ((pixels_px >= 0) & (pixels_px <= (camera.width - 1, camera.height - 1))).all(axis=1)
@@ -87,7 +87,8 @@ def texture(model: FaceModel, shot: Shot, mm_per_px: float = _TEXTURE_MM_PER_PX)
 
     left, top = np.maximum(np.floor(pixels_px.min(axis=0)) - 2, 0).astype(int)
     right, bottom = np.maximum(np.ceil(pixels_px.max(axis=0)) + 3, (left + 8, top + 8)).astype(int)
-    cut = picture[top:bottom, left:right].astype(np.float32)
+    cut = picture[top:bottom, left:right]
+    cut = (cv2.cvtColor(cut, cv2.COLOR_BGR2GRAY) if grey and cut.ndim == 3 else cut).astype(np.float32)
     shot_mm_per_px = float(np.linalg.norm(placement.apply(PIVOT_MM))) / camera.focal_px
     scale = min(shot_mm_per_px / mm_per_px, 1)
     size = math.ceil(cut.shape[1] * scale), math.ceil(cut.shape[0] * scale)
@@ -97,6 +98,11 @@ def texture(model: FaceModel, shot: Shot, mm_per_px: float = _TEXTURE_MM_PER_PX)
         shot_mm_per_px / scale,
         np.column_stack([in_texture_px, quality]),
     )
+
+
+def softened(skin: Texture) -> Texture:
+    """With as much blur as a live frame has after its warp."""
+    return skin._replace(pixels=cv2.GaussianBlur(skin.pixels, (0, 0), _BLUR_MM / skin.mm_per_px))
 
 
 def paint(skin: Texture, planes: Floats) -> Image:
@@ -121,13 +127,11 @@ def render(model: FaceModel, skin: Texture, seen_mm: Floats, camera: Camera, ont
 def synthesize_patches(
     model: FaceModel, skin: Texture, views_from_head: Floats, points_mm: Floats, pictured: int, phase_px: float = 0
 ) -> tuple[Floats, Floats, Floats, Floats]:
-    """`synthesize_views` of a grey texture, for a stack of views. Each is drawn once, at the atoms' own resolution."""
+    """`synthesize_views` of a softened grey texture, for a stack of views."""
     vertices, centres = (project_view(points, views_from_head) for points in (model.vertices_mm, points_mm))
     vertices[..., :2] += phase_px
     centres[..., :2] += phase_px
-    # As much blur as a live frame has after its warp.
-    softened = cv2.GaussianBlur(skin.pixels, (0, 0), _BLUR_MM / skin.mm_per_px)
-    return synthesize_views(vertices, model.triangles, skin.attributes, softened, centres, pictured)
+    return synthesize_views(vertices, model.triangles, skin.attributes, skin.pixels, centres, pictured)
 
 
 def synthesize(model: FaceModel, skin: Texture, view_from_head: Floats) -> View:

@@ -23,15 +23,18 @@ VERSION = 1
 MAX_UNPACKED_BYTES = 256 << 20
 MAX_PEOPLE = 16
 MAX_NAME_LENGTH = 64
-# A malformed network can crash OpenCV, so only these two ever reach it. Stored bundles depend on them.
+# A malformed network can crash its engine, so only these ever reach it. Stored bundles depend on them.
 NETWORK_SHA256 = {
     "networks/detector.onnx": "3533958de2279200f9e078d323d7271e39a02dd16ee7932f5f6ed95b8b604342",
     "networks/landmarks.onnx": "976a479693ff249adaf917a19b7b438260e349247273b190ec629ced5b6dc3a3",
+    "networks/full_range.onnx": "0868c60b9199b8c3b51cfe564cf190445e6413ac8539fbf9a8f6787ae44b8728",
 }
 _MAX_MANIFEST_BYTES = 1 << 20
 _LARGEST_VALUE = 6e4  # float16 holds it
 _MANIFEST = "manifest.json"
-_NETWORK_MEMBERS = (*NETWORK_SHA256, "networks/NOTICE.txt")
+_NETWORK_MEMBERS = tuple(
+    f"networks/{name}" for name in ("detector.onnx", "landmarks.onnx", "NOTICE.txt", "full_range.onnx")
+)
 _DTYPES = ("|i1", "|u1", "<f2", "<f4")
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, OverflowError),
@@ -43,11 +46,12 @@ Section = dict[str, Image]  # the arrays of one of the papers' own methods
 
 
 class Networks(NamedTuple):
-    """The two ONNX models, and their licence."""
+    """The ONNX models, and their licence."""
 
     detector: bytes
     landmarks: bytes
     notice: bytes
+    full_range: bytes | None = None  # a detector that sees further; bundles of release 0.1 lack it
 
 
 def check_name(name: str) -> str:
@@ -89,7 +93,7 @@ class Bundle:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Replace `path` atomically. The file holds a face, so only its owner may read it."""
-        members = dict(zip(_NETWORK_MEMBERS, self.networks, strict=True))
+        members = {name: data for name, data in zip(_NETWORK_MEMBERS, self.networks, strict=True) if data is not None}
 
         def entry_of(member: str, value: Any) -> Any:
             if not isinstance(value, np.ndarray):
@@ -168,7 +172,7 @@ def _read(archive: zipfile.ZipFile) -> Bundle:
         if hashlib.sha256(data).hexdigest() != manifest["sha256"][name]:
             raise InputError(f"the checksum of {name!r} is wrong; copy or build it again")
     for name, checksum in NETWORK_SHA256.items():
-        if manifest["sha256"][name] != checksum:
+        if manifest["sha256"].get(name, checksum) != checksum:
             raise InputError(f"{name!r} is not the network that edgepose-build writes; build it again")
 
     def value_of(entry: Any) -> Any:
@@ -196,4 +200,6 @@ def _read(archive: zipfile.ZipFile) -> Bundle:
     sections = {
         kind: {name: value_of(entry) for name, entry in arrays.items()} for kind, arrays in manifest["sections"].items()
     }
-    return Bundle(people, Networks(*(members[name] for name in _NETWORK_MEMBERS)), sections)
+    *required, optional = _NETWORK_MEMBERS
+    detector, landmarks, notice = (members[name] for name in required)
+    return Bundle(people, Networks(detector, landmarks, notice, members.get(optional)), sections)

@@ -9,11 +9,11 @@ from libc.string cimport memcpy, memset
 from sizes cimport EYES, LANDMARKS, PROBES, RIGID
 
 from ._head cimport Head
-from .atoms cimport learn_atom
+from .cover cimport Cover, find_cover
 from .evidence cimport EVIDENCE_ROWS, depth_evidence
 from .eyes cimport eyes_shut, follow_open_eyes
-from .passes cimport Workspace, align
-from .vectors cimport clamp, dot, positive, sqrtf
+from .passes cimport Workspace, align, wholeness
+from .vectors cimport dot, positive, sqrtf
 
 STAGE_NAMES = "read the face", "warp", "coarse pass", "jaw and eyes", "match and L1", "fine pass", "fit"
 
@@ -23,10 +23,17 @@ cdef _store(array, float* target):
     memcpy(target, &values[0], values.shape[0] * sizeof(float))
 
 
+cdef _nearness(a_mm, b_mm):
+    apart_mm2 = (a_mm**2).sum(axis=1)[:, None] + (b_mm**2).sum(axis=1) - 2 * a_mm @ b_mm.T
+    return np.exp(-np.minimum(apart_mm2 / 300, 20))
+
+
 cdef class Aligner:
     """Trusts the shapes of the codebook's arrays: `Codebook` checks them."""
 
     cdef Workspace work
+    cdef Cover cover
+    cdef object codebook
     cdef object arrays  # keeps alive what the model points to
     cdef float[3][LANDMARKS] enrolled_mm
     cdef float[3][PROBES] enrolled_probes_mm, probe_rays
@@ -39,25 +46,28 @@ cdef class Aligner:
         cdef const uint8_t[:, :, ::1] visibility = codebook.visibility
         cdef const int8_t[:, :, ::1] negatives = codebook.negatives
         cdef const float[:, :, :, :, ::1] factors = codebook.square_factors
-        cdef int8_t[:, :, :, ::1] learned = np.zeros(codebook.atoms.shape[1:], np.int8)
-        self.arrays = atoms, visibility, negatives, factors, learned
+        cdef const uint8_t[:, ::1] ready = codebook.ready
+        self.codebook, self.arrays = codebook, (atoms, visibility, negatives, factors, ready)
         model = &self.work.model
         model.tuning, self.work.open_eyes = vars(tuning), 0.75
         model.atoms[0], model.atoms[1] = &atoms[0, 0, 0, 0, 0], &atoms[1, 0, 0, 0, 0]
         model.visibility, model.negatives = &visibility[0, 0, 0], &negatives[0, 0, 0]
-        model.factors, model.learned = &factors[0, 0, 0, 0, 0], &learned[0, 0, 0, 0]
+        model.factors, model.ready = &factors[0, 0, 0, 0, 0], &ready[0, 0]
         model.pitch_count, model.yaw_count = visibility.shape[0], visibility.shape[1]
         model.mm_per_px, model.step_deg = codebook.mm_per_px, codebook.step_deg
         model.pivot_mm[0], model.pivot_mm[1], model.pivot_mm[2] = codebook.pivot_mm
         _store(codebook.points_mm.T, self.enrolled_mm[0])
         _store(codebook.rays.T, model.rays[0])
         _store(codebook.units_mm.transpose(0, 2, 1), model.units_mm[0][0])
-        _store(abs(codebook.units_mm).max(axis=(1, 2)).clip(1), self.work.unit_reach_mm)
+        reach_mm = abs(codebook.units_mm).max(axis=2)
+        _store(reach_mm.max(axis=1).clip(1), self.work.unit_reach_mm)
+        _store((reach_mm / reach_mm.max(axis=1, keepdims=True).clip(1)) ** 2, model.unit_shares[0])
 
         _store(codebook.jaw_probes[:3], self.enrolled_probes_mm[0])
         _store(codebook.jaw_probes[3:6], model.probes_mm[1][0])
         _store(codebook.jaw_probes[6], model.probe_luma)
-        near = np.exp(-((codebook.jaw_probes[:3].T[:, None] - codebook.points_mm) ** 2).sum(axis=2) / 300) + 1e-9
+        _store(_nearness(codebook.points_mm, codebook.points_mm), model.neighbours[0])
+        near = _nearness(codebook.jaw_probes[:3].T, codebook.points_mm)
         near /= near.sum(axis=1, keepdims=True)
         _store(near, self.probe_weights[0])
         _store((near @ codebook.rays).T, self.probe_rays[0])
@@ -72,7 +82,7 @@ cdef class Aligner:
     def align(self, frame, Head head not None, int coarse_passes):
         """Move `head` from where it is expected to where `frame` shows it, and return the fit, from 0 to 1."""
         cdef Py_buffer buffer
-        cdef float blink
+        cdef float blink, surprise_px = self.work.surprise_px
         PyObject_GetBuffer(frame, &buffer, PyBUF_RECORDS_RO)
         try:
             if buffer.format[0] != b"B" or not (buffer.ndim == 2 or buffer.ndim == 3 and buffer.shape[2] in (1, 3)):
@@ -81,39 +91,41 @@ cdef class Aligner:
             self.work.frame.size = [buffer.shape[1], buffer.shape[0]]
             self.work.frame.strides = [buffer.strides[1], buffer.strides[0]]
             self.work.frame.channel_stride = buffer.strides[2] if buffer.ndim == 3 and buffer.shape[2] == 3 else 0
-            with nogil:
-                self.work.expected = head.state
-                self.work.expected.expression[EYES] = self.lids
-                self.fit = align(&self.work, coarse_passes)
-                head.state = self.work.head
-                blink = eyes_shut(self.work.open_eyes, self.work.iris)
-                if blink > 0:
-                    head.state.expression[EYES] = max(head.state.expression[EYES], blink)
+            self.work.expected = head.state
+            self.work.expected.expression[EYES] = self.lids
+            while True:
+                self.work.layout.missing_cell, self.work.surprise_px = -1, surprise_px
+                with nogil:
+                    self.fit = align(&self.work, coarse_passes)
+                if self.work.layout.missing_cell < 0:
+                    break
+                self.codebook.supply(*divmod(self.work.layout.missing_cell, self.work.model.yaw_count - 1))
+            head.state = self.work.head
+            find_cover(&self.work.model, &self.work.layout, &self.work.matches, &self.cover)
+            blink = eyes_shut(self.work.open_eyes, self.work.iris)
+            if blink > 0:
+                head.state.expression[EYES] = max(head.state.expression[EYES], blink)
         finally:
             PyBuffer_Release(&buffer)
         return self.fit
 
-    def remember(self, bint learn):
-        """Accept the last alignment: what it saw will help with the next frame and, if `learn`, with this view."""
+    def remember(self):
+        """Accept the last alignment: what it saw will help with the next frame."""
         cdef Py_ssize_t i
-        cdef float misfit
         self.work.last_fit, self.lids = self.fit, self.work.head.expression[EYES]
         self.work.open_eyes = follow_open_eyes(self.work.open_eyes, self.work.iris)
         model = &self.work.model
+        model.strain = self.cover.strain
         model.recent_share = model.tuning.recent_share * positive(1 - self.fit / model.tuning.face_fit)
         if model.recent_share:
             memcpy(model.recent, self.work.matches.patches, sizeof(model.recent))
         for i in range(LANDMARKS):
-            misfit = clamp((<float>0.7 - self.work.matches.fits[i]) / <float>0.4, 0, 1) * self.work.matches.sought[i]
-            model.distrust[i] = model.tuning.distrust * misfit
-            # Only what the enrolled atoms recognise, so that a hand is never learned.
-            if learn and self.work.matches.fits[i] > 0.5:
-                match = &self.work.matches.landmarks[i]
-                learn_atom(model, &self.work.layout, i, &self.work.contrast, match.u, match.v)
+            model.distrust[i] = model.tuning.distrust * self.cover.landmarks[i]
 
     def forget(self):
         """The next alignment does not follow on from the last."""
         self.work.last_fit = self.lids = self.work.model.recent_share = 0
+        memset(self.work.model.strain, 0, sizeof(self.work.model.strain))
         memset(self.work.model.distrust, 0, sizeof(self.work.model.distrust))
 
     def depth_evidence(self):
@@ -150,6 +162,21 @@ cdef class Aligner:
     def landmark_fits(self):
         """For each landmark of the last alignment, its visibility and its fit."""
         return [(self.work.layout.visibility[i], self.work.matches.fits[i]) for i in range(LANDMARKS)]
+
+    @property
+    def error(self):
+        """What the L1 solve left unexplained in the last alignment: 0 for nothing, about 0.6 for everything."""
+        return self.cover.error
+
+    @property
+    def clear_fit(self):
+        """The fit of the part of the face that the L1 solve explains best."""
+        return self.cover.clear_fit * wholeness(&self.work) if self.fit else 0.0
+
+    @property
+    def face_mm(self):
+        """The middle of the face in the camera's frame, in the last alignment."""
+        return self.work.layout.pivot_mm[0], self.work.layout.pivot_mm[1], self.work.layout.pivot_mm[2]
 
     @property
     def spent_s(self):

@@ -1,4 +1,4 @@
-# Reading atoms at the present view, and learning new ones.
+# Reading atoms at the present view.
 
 from libc.stdint cimport int8_t, int16_t
 
@@ -6,8 +6,7 @@ from sizes cimport ATOM_SCALE, CORNERS, LANDMARKS, PIXELS
 
 from .layout cimport Layout
 from .model cimport Model
-from .picture cimport Picture, holds_patch, sample_patch
-from .vectors cimport clamp, normalise
+from .vectors cimport normalise
 
 
 cdef inline void interpolate(
@@ -51,22 +50,3 @@ cdef inline const float* with_recent(
         return patch
     blend(patch, model.recent_share, model.recent[landmark], scratch)
     return scratch
-
-
-cdef inline void learn_atom(
-    Model* model, const Layout* layout, Py_ssize_t landmark, const Picture* contrast, float u, float v,
-) noexcept nogil:
-    """Move the nearest view's learned atom towards the patch where the landmark was matched.
-
-    The enrolled atoms have a say in every match, so the learned one settles where they are and cannot drift.
-    """
-    cdef float[PIXELS] seen
-    if not holds_patch(contrast, u, v, 0):
-        return
-    sample_patch(contrast, u, v, seen)
-    cdef int8_t* atom = model.learned + (layout.nearest_view * LANDMARKS + landmark) * PIXELS
-    cdef float rate = model.tuning.learn_rate, value
-    cdef Py_ssize_t p
-    for p in range(PIXELS):
-        value = atom[p] + rate * (<float>ATOM_SCALE * seen[p] - atom[p])
-        atom[p] = <int8_t>(<int>clamp(value + <float>128.5, 1, 255) - 128)

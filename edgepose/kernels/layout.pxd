@@ -21,6 +21,7 @@ cdef struct Layout:
     double yaw_deg  # of the view: the rotation that is left once the camera has been aimed and set upright
     double pitch_deg
     Py_ssize_t cell
+    Py_ssize_t missing_cell  # the first that was reached before its views were drawn, or -1
     Py_ssize_t nearest_view
     Py_ssize_t[CORNERS] views
     float[CORNERS] view_weights
@@ -69,6 +70,8 @@ cdef inline void _choose_views(const Model* model, const double* view_from_head,
     cdef float weight
     x, y = x - column, y - row
     out.cell = row * (model.yaw_count - 1) + column
+    if out.missing_cell < 0 and not model.ready[out.cell]:
+        out.missing_cell = out.cell
     out.nearest_view = (row + (y > 0.5)) * model.yaw_count + column + (x > 0.5)
     for i in range(LANDMARKS):
         out.visibility[i] = 0

@@ -1,10 +1,11 @@
 # Locate one landmark to a fraction of a pixel: cost map, L1 reconstruction, then the map's slope and curvature.
 
 from libc.stdint cimport int8_t
+from libc.string cimport memcpy
 
 from sizes cimport ATOMS, ATOM_SCALE, CORNERS, LANDMARKS, NEGATIVES, PATCH, PIXELS
 
-from .atoms cimport blend, expected_patch, interpolate, with_recent
+from .atoms cimport expected_patch, with_recent
 from .l1 cimport L1State, iterate_l1
 from .layout cimport Layout
 from .maps cimport MAP, correlate
@@ -25,8 +26,9 @@ cdef struct Match:
     float uv
     float vv
     float[PIXELS] reconstruction
-    float[PIXELS] target  # with the learned atom added
+    float[PIXELS] target  # with the last frame's patch blended in
     float[PIXELS] weights  # of its pixels
+    float error  # the squared length of the L1 solve's error term
     float share  # of the weight that went to positive atoms
 
 
@@ -113,18 +115,13 @@ cdef inline void _sample(const Picture* contrast, Sample* out) noexcept nogil:
 
 
 cdef inline void _explain(
-    const Model* model, const Layout* layout, Py_ssize_t landmark, const float* observed, bint moving, Match* out,
+    const Model* model, const Layout* layout, Py_ssize_t landmark, const float* observed, Match* out,
 ) noexcept nogil:
     cdef float[PIXELS] error
     cdef float sharpness = <float>1 / (model.tuning.occlusion_error * model.tuning.occlusion_error)
     cdef Py_ssize_t p
-    # A good fit is neither covered nor mistaken. The solve would only steady it, which matters at rest.
-    if moving and dot(out.reconstruction, observed, PIXELS) > model.tuning.plain_fit:
-        out.share = 1
-        for p in range(PIXELS):
-            out.weights[p] = 1
-        return
     out.share = _reconstruct(model, layout, landmark, observed, out.reconstruction, error)
+    out.error = dot(error, error, PIXELS)
     for p in range(PIXELS):  # the error term marks covered pixels
         out.weights[p] = <float>1 / (<float>1 + sharpness * error[p] * error[p])
 
@@ -165,7 +162,7 @@ cdef inline void match(
     Each step ends in a sum that the next must wait for. Taking up to GROUP landmarks through it fills the waits.
     """
     cdef Sample[GROUP] seen
-    cdef float[PIXELS] learned, mixed
+    cdef float[PIXELS] mixed
     cdef Py_ssize_t k, fresh = 0 if again else count
     for k in range(count):
         seen[k].left = layout.points_px[0][landmarks[k]] - <float>0.5 * (PATCH - 1)
@@ -183,11 +180,10 @@ cdef inline void match(
     for k in range(count):
         seen[k].scale = normalise(seen[k].patch, PIXELS)
     for k in range(fresh):
-        _explain(model, layout, landmarks[k], seen[k].patch, energies != NULL, &matches[landmarks[k]])
+        _explain(model, layout, landmarks[k], seen[k].patch, &matches[landmarks[k]])
     for k in range(fresh):
-        interpolate(model.learned, layout, landmarks[k], learned)
-        blend(
-            with_recent(model, landmarks[k], matches[landmarks[k]].reconstruction, mixed), model.tuning.learned_share,
-            learned, matches[landmarks[k]].target)
+        memcpy(
+            matches[landmarks[k]].target, with_recent(model, landmarks[k], matches[landmarks[k]].reconstruction, mixed),
+            sizeof(mixed))
     for k in range(count):
         _locate(model, landmarks[k], &seen[k], &matches[landmarks[k]])

@@ -8,11 +8,8 @@ from sizes cimport LANDMARKS, PIXELS, PROBES, UNITS
 cdef struct Tuning:  # see tuning.py
     int l1_iterations
     float l1_threshold
-    float plain_fit
     float occlusion_error
     float negative_weight
-    float learned_share
-    float learn_rate
     float recent_share
     float face_fit
     float match_precision
@@ -31,6 +28,9 @@ cdef struct Tuning:  # see tuning.py
     float expression_slack
     float jaw_likeness
     float distrust
+    float covered_error
+    float strain_mm
+    float strain_error
 
 
 cdef struct Model:
@@ -50,7 +50,10 @@ cdef struct Model:
     const uint8_t* visibility  # [pitch][yaw][landmark]
     const int8_t* negatives  # [landmark][atom][pixel]
     const float* factors  # [pitch cell][yaw cell][landmark][atom][atom]
-    int8_t* learned  # like the fine atoms, for the present light; short or zero where little has been learned
+    const uint8_t* ready  # [pitch cell][yaw cell]: whether its views have been drawn
     float[LANDMARKS][PIXELS] recent  # each landmark's patch in the last frame
     float recent_share  # 0 unless the enrolled atoms fitted that frame poorly
+    float[LANDMARKS][LANDMARKS] neighbours  # 1 for the landmark itself, falling with distance
+    float[UNITS][LANDMARKS] unit_shares  # how far each expression moves each landmark, 1 at most
+    float[UNITS] strain  # in the last frame
     float[LANDMARKS] distrust  # 0 to 1: high for a landmark that has lately been covered

@@ -107,10 +107,12 @@ cdef inline void _prepare(Workspace* work, float expression_prior_mm) noexcept n
     for i in range(RIGID):  # a prediction that has proved wrong lets go
         work.prior_deviations[i] = hypot(work.prior_deviations[i], 2 * work.prior_offsets[i])
     for i in range(UNITS):
-        # Stiff near zero, so that a neutral face lends all its landmarks to the pose; slack once it has moved.
+        # Stiff near zero, so that a neutral face lends all its landmarks to the pose; slack once it has moved,
+        # or where the L1 solve finds the skin changed.
         work.prior_offsets[RIGID + i] = work.head.expression[i]
         work.prior_deviations[RIGID + i] = hypot(
-            expression_prior_mm / work.unit_reach_mm[i], work.model.tuning.expression_slack * work.head.expression[i])
+            (expression_prior_mm + work.model.tuning.strain_mm * work.model.strain[i]) / work.unit_reach_mm[i],
+            work.model.tuning.expression_slack * work.head.expression[i])
 
 
 cdef inline float _move(Workspace* work) noexcept nogil:
@@ -159,13 +161,17 @@ cdef inline float _fine(Workspace* work, bint seek, bint again) noexcept nogil:
     return _move(work)
 
 
+cdef inline float wholeness(const Workspace* work) noexcept nogil:
+    return clamp(<float>4 * work.share_inside - <float>1.2, 0, 1)  # a third of a face gives no pose
+
+
 cdef inline float _finish(Workspace* work) noexcept nogil:
     cdef float fit = measure_fit(&work.layout, &work.contrast, work.change, &work.matches)
     lap(&work.watch, FIT)
     work.iris = iris_likeness(
         &work.model, &work.layout, &work.contrast, work.matches.points_px, work.head.expression[EYES])
     lap(&work.watch, EXPRESSION)
-    return fit * clamp(<float>4 * work.share_inside - <float>1.2, 0, 1)  # a third of a face gives no pose
+    return fit * wholeness(work)
 
 
 cdef inline void _fine_passes(Workspace* work) noexcept nogil:
@@ -213,7 +219,7 @@ cdef inline float align(Workspace* work, int coarse_passes) noexcept nogil:
     work.head = work.expected
     for _pass in range(coarse_passes):
         if stale:
-            if not _look(work, COARSE_MARGIN_PX):
+            if not _look(work, COARSE_MARGIN_PX) or work.layout.missing_cell >= 0:
                 return 0
             _begin_coarse(work)
             warped = work.head

@@ -14,7 +14,7 @@ from ..core.pose import Expression, Pose
 from ..core.sizes import UNITS
 from ..face.codebook import quantise
 from ..face.model import FaceModel
-from ..face.synthesis import MM_PER_PX, PIVOT_MM, Shot, project_view, synthesize, texture
+from ..face.synthesis import MM_PER_PX, PIVOT_MM, Shot, project_view, softened, synthesize, texture
 from ..formats.bundle import Bundle, Section, checked_placement, checked_section
 from ..kernels.head import head_at
 from ..kernels.solvers import L1Problems, downhill_simplex
@@ -50,7 +50,7 @@ def _at_view_scale(picture: Image, camera: Camera, start: Placement) -> tuple[Im
 
 def train(model: FaceModel, shot: Shot, vertices: list[int]) -> Section:
     """Section 3.1: 343 views around the first frame, and negative samples chosen at random from it."""
-    skin = texture(model, shot._replace(picture=cv2.cvtColor(shot.picture, cv2.COLOR_BGR2GRAY)))
+    skin = softened(texture(model, shot, grey=True))
     points_mm, views = model.vertices_mm[vertices], []
     for yaw, pitch, roll in product(range(-30, 31, 10), repeat=3):
         view_from_head = rotation_about(np.radians([0, 0, roll])) @ view_rotation(yaw, pitch)

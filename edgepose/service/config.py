@@ -8,6 +8,7 @@ from typing import Any
 from ..attention.screen import Screen
 from ..core.errors import InputError
 from ..core.reference import Reference
+from ..core.tuning import REMEMBER_S
 from ..links.broker import Broker, check_device, default_device
 from ..links.port import DEFAULT_BAUD
 from ..sinks.opentrack import AXES
@@ -15,7 +16,7 @@ from ..sources.choose import camera_opener
 from ..sources.frame import CameraSettings
 from ..sources.framing import Framing
 from ..sources.lens import Lens
-from ..tracking.tracker import MAX_FACES
+from ..tracking.tracker import MAX_FACES, REMEMBER_LIMITS_S
 from .options import Option, checked_values, read_toml
 
 _LENS_KEYS = {"focal", "fov", "calibration"}
@@ -61,6 +62,9 @@ class Config:
     raw: bool = Option(bool, "turn the filter off").declare(False)
     energy: str | None = Option(str, "for a tran2013 bundle", choices=("l1", "mahalanobis", "pca")).declare()
     max_faces: int = Option(int, "how many people to follow at once", "N", (1, MAX_FACES)).declare(1)
+    remember_s: float = Option(
+        float, "how long somebody out of sight keeps their track", "S", REMEMBER_LIMITS_S
+    ).declare(REMEMBER_S)
     screen_m: tuple[float, float] | None = Option(
         float, "size of the screen that people look at", ("WIDTH", "HEIGHT"), (0.01, 100)
     ).declare()

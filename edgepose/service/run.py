@@ -71,7 +71,7 @@ def serve(config: Config, frames: Iterable[Frame | None], fps: float, live: bool
     sys.setswitchinterval(0.0005)  # how long another thread may keep the frame loop waiting
     stop = stop or Event()
     with ExitStack() as stack:
-        session, attention = Session(config, live), Attention(config.screen)
+        session, attention = Session(config, live), Attention(config.screen, config.remember_s)
         centring = stack.enter_context(closing(_centring(config, live)))
         overlay = config.overlay and stack.enter_context(closing(Overlay(config.overlay, fps, live)))
         outputs = stack.enter_context(closing(Outputs(config, live, fps, centring.request)))

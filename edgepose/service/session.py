@@ -37,7 +37,6 @@ class Session:
         self._first_camera: Camera | None = None
         self._frame, self._track = -1, 0
         self._earlier_tracks = self._last_track = 0  # a new tracker counts from 1 again
-        self._searching = True
 
     def reload(self) -> None:
         """Read the bundle again. It is slow, so call it off the frame loop, which takes up the result."""
@@ -64,9 +63,9 @@ class Session:
         self._frame += 1
         if frame is None or (tracker := self._tracker_for(frame)) is None:
             return Pose(self._frame, time.monotonic(), "no_camera", self._track, 0.0)
-        # The detector finds more faces in colour; tracking needs only luma.
-        pose = tracker.update(self._picture(frame, in_colour=self._searching), frame.t)
-        self._searching, self._track = pose.state != "tracking", self._earlier_tracks + pose.track
+        in_colour = frame.colour is not None and isinstance(tracker, Tracker) and tracker.wants_colour(frame.t)
+        pose = tracker.update(self._picture(frame, in_colour), frame.t)
+        self._track = self._earlier_tracks + pose.track
         if pose.frame != self._frame or self._earlier_tracks:
             others = tuple(
                 each._replace(frame=self._frame, track=each.track + self._earlier_tracks) for each in pose.others
@@ -100,7 +99,15 @@ class Session:
             return PaperTracker(bundle, camera, self._config.energy or "l1")
         if self._config.energy:
             raise InputError("--energy goes with a bundle made with --preset tran2013")
-        return Tracker(bundle, camera, raw=self._config.raw, max_faces=self._config.max_faces, background=self._live)
+        config = self._config
+        return Tracker(
+            bundle,
+            camera,
+            raw=config.raw,
+            max_faces=config.max_faces,
+            remember_s=config.remember_s,
+            background=self._live,
+        )
 
     def _switch(self, tracker: AnyTracker) -> None:
         self.tracker, self._earlier_tracks = tracker, self._last_track

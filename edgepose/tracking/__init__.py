@@ -1,1 +1,1 @@
-"""The tracker: no input or output here, and time is passed in."""
+"""The tracker. `measuring` turns pictures into evidence, `deciding` evidence into states, and `crowd` joins them."""

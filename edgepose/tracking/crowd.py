@@ -1,199 +1,201 @@
-"""Who is in the picture: share the detected faces out among the people being followed, and enrol newcomers."""
+"""One frame's round: measure, decide, and carry out what was decided."""
 
 import math
-from collections import deque
-from dataclasses import replace
-from functools import partial
-from itertools import count
+from collections.abc import Sequence
+from concurrent.futures import Future
+from typing import NamedTuple
 
 from ..core.arrays import Image
 from ..core.camera import Camera
 from ..core.geometry import Placement
-from ..core.tuning import SAME_TRACK_S, Tuning
-from ..face.detector import Detection, Detector
-from ..face.landmarker import Landmarker
-from ..formats.bundle import Bundle
-from .follower import Follower
-from .search import Search
-from .subject import Subject
-from .walkup import MIN_FACE_PX, Enroller
-from .witness import confirms
+from ..core.tuning import Tuning
+from ..face.enrol import Draft
+from ..face.model import face_model
+from ..formats import bundle
+from .deciding.roster import Roster
+from .deciding.track import Remedy, State, Track
+from .evidence import Candidate
+from .measuring.finder import Find, Finder
+from .measuring.follower import Follower
+from .measuring.person import Person
+from .measuring.scout import Scout, Sighting
+from .measuring.seeds import Seeder
+from .measuring.sideline import Sideline, Steps
 
-FORGET_S = SAME_TRACK_S  # after someone who walked up has gone, their face is dropped from memory
-# Detector tiles a second: with nobody tracked, with a place free, and while a better face may turn up.
-_EMPTY_RATE, _ROOM_LEFT_RATE, _SCOUTING_RATE = 70.0, 24.0, 3.0
-_RETRY_S = 0.2  # for a face that has been tried and has hardly moved
-_SURER_BY = 0.15
-_GOOD_TURN_DEG, _BETTER_BY_DEG, _RENEW_EVERY_S = 18.0, 10.0, 1.0
+_FOLLOWED, _DOUBTED = State.FOLLOWED, State.DOUBTED  # looking a member up is slow
+_LONGEST_GAP_S = 1.0  # after a longer one between frames, nothing is where it was
 
 
-def _same_face(one: Subject, other: Subject) -> bool:
-    """Each has its own scale, so depths agree only roughly."""
-    a_mm, b_mm = one.face_mm(), other.face_mm()
-    return math.dist(a_mm[:2], b_mm[:2] * a_mm[2] / b_mm[2]) < 45 and 0.75 < a_mm[2] / b_mm[2] < 1.33
+class _Found(NamedTuple):
+    """What stands behind a candidate."""
+
+    sighting: Sighting | None
+    starts: dict[int | None, list[Placement]]  # for each named person, and under None for anybody
+    holder: int | None = None
 
 
 class Crowd:
     def __init__(
-        self, bundle: Bundle, camera: Camera, tuning: Tuning, raw: bool, max_faces: int, background: bool
+        self,
+        named: Sequence[bundle.Person],
+        scout: Scout,
+        camera: Camera,
+        tuning: Tuning,
+        roster: Roster,
+        raw: bool,
+        background: bool,
     ) -> None:
-        if not bundle.people:  # someone refused here is only enrolled again, under a new number
-            tuning = replace(tuning, strict_merit=tuning.stranger_merit)
-        self._camera, self._tuning, self._raw, self._max_faces = camera, tuning, raw, max_faces
-        self._search = Search(Detector(bundle.networks.detector), camera)
-        landmarker = Landmarker(bundle.networks.landmarks)
-        self._witness = partial(confirms, landmarker, camera)
-        self._enroller = None if bundle.people else Enroller(landmarker, camera, tuning, background)
-        self._renewing: Subject | None = None  # whom the enroller is working for, if not a newcomer
-        self._tried: deque[tuple[float, Detection]] = deque(maxlen=32)
-        self._new_track = count(1).__next__
-        self.subjects = [
-            Subject(
-                Follower(person.codebook, camera, tuning), tuning, raw, self._witness, person.name, start=person.start
-            )
-            for person in bundle.people
-        ]
+        self._named, self._scout, self._camera, self._tuning, self._raw = named, scout, camera, tuning, raw
+        self.roster = roster
+        self.people = {
+            key: Person(camera, tuning, raw, Follower(each.codebook, camera, tuning)) for key, each in enumerate(named)
+        }
+        self._seeders = [Seeder(each.codebook, tuning) for each in named]
+        self._sideline = Sideline(tuning.core_share if background else None)
+        self._finder = Finder(scout, self._sideline, camera, tuning)
+        self._enrolling: dict[int, tuple[Remedy, Future[tuple[Follower, Sighting]]]] = {}
+        self._t = -math.inf
 
-    def update(self, frame: Image, t: float) -> list[Subject]:
-        """Those who hold a place: tracked, or lost only a moment ago. Whoever came first is first."""
-        if frame.shape[2:] == (1,):
-            frame = frame[..., 0]
-        settled = len(self.subjects) >= self._max_faces or self._enroller is None
-        for subject in self.subjects:
-            was_tracking = subject.tracking
-            subject.follow(frame, t)
-            if was_tracking and not subject.tracking:
-                self._search.wake(t)
-            settled = settled and subject.untroubled
-        if not settled or len(self.subjects) > 1 or (self._enroller is not None and self._enroller.busy):
-            self._look_around(frame, t)
-        for subject in self.subjects:
-            subject.settle(frame, t, self._new_track)
-        if self._enroller is not None:
-            self._maintain(self._enroller, frame, t)
-        if len(self.subjects) == 1:
-            return self.subjects if self.subjects[0].holds_place(t) else []
-        return sorted((subject for subject in self.subjects if subject.holds_place(t)), key=lambda each: each.track)
-
-    def _room(self, t: float) -> int:
-        return self._max_faces - sum(subject.holds_place(t) for subject in self.subjects)
-
-    def _look_around(self, frame: Image, t: float) -> None:
-        if self._enroller is not None:
-            self._welcome(self._enroller, frame, t)
-        tried = [found for subject in self.subjects for found in self._look_near(subject, frame, t)]
-        wanted = self._enroller is not None or not all(subject.tracking for subject in self.subjects)
-        if wanted and (self._room(t) > 0 or any(s.holds_place(t) and not s.tracking for s in self.subjects)):
-            self._sweep(frame, t, _ROOM_LEFT_RATE if any(s.tracking for s in self.subjects) else _EMPTY_RATE, tried)
-        elif any(subject.tracking and not subject.certain for subject in self.subjects):
-            self._sweep(frame, t, _SCOUTING_RATE, tried)
-        if len(self.subjects) > 1:
-            self._settle_disputes()
-
-    def _look_near(self, subject: Subject, frame: Image, t: float) -> list[Detection]:
-        if subject.start and not subject.tracking and self._search.awake(frame, t):
-            subject.consider(frame, t, subject.start)
-        just_lost = not subject.tracking and subject.holds_place(t)
-        if subject.tracking:
-            wanted = subject.doubts_pose(t)
-        else:
-            expected = just_lost or (subject.track > 0 and self._room(t) > 0)
-            wanted = expected and self._search.awake(frame, t) and (just_lost or subject.may_be_back(t))
-        lead_mm = None if subject.tracking else subject.lead.face_mm(t)
-        if not wanted and lead_mm is None:
-            return []
-        place_mm = subject.face_mm() if lead_mm is None else lead_mm
-        tried = [found for found in self._search.near(frame, place_mm) if not self._taken(found, subject)]
-        for found in tried:
-            subject.consider(frame, t, found)
-        # The detector misses profiles, and a face that has only been hidden is where it was.
-        if just_lost and not subject.tracking:
-            subject.consider(frame, t, Placement.of(subject.follower.head))
-        return tried
-
-    def _sweep(self, frame: Image, t: float, tiles_a_second: float, tried: list[Detection]) -> None:
-        for found in self._search.sweep(frame, t, tiles_a_second):
-            if sum(map(found.overlaps, tried)) >= 2 or self._taken(found, None) or self._just_tried(found, t):
-                continue
-            tried.append(found)
-            for subject in self.subjects:
-                if not subject.certain and not subject.covers(found):
-                    subject.consider(frame, t, found)
-            if self._enroller is not None and not any(subject.covers(found) for subject in self.subjects):
-                self._try_enrolling(self._enroller, frame, t, found)
-            self._tried.append((t, found))
-            if sum(subject.certain for subject in self.subjects) >= min(self._max_faces, len(self.subjects) or 1) and (
-                self._enroller is None or self._room(t) <= 0
-            ):
-                break
-
-    def _just_tried(self, found: Detection, t: float) -> bool:
-        """A doubtful detection places a face badly, so its failure says nothing of a surer one."""
-        return any(
-            0 < t - then < _RETRY_S
-            and found.score < face.score + _SURER_BY
-            and math.dist(found.centre_px, face.centre_px) < 0.2 * face.size_px
-            for then, face in self._tried
-        )
-
-    def _taken(self, found: Detection, asking: Subject | None) -> bool:
-        return any(subject is not asking and subject.certain and subject.covers(found) for subject in self.subjects)
-
-    def _settle_disputes(self) -> None:
-        """One face has one owner, and there are only so many places. Being there already counts for a little."""
-        claims = [subject for subject in self.subjects if subject.tracking]
-        kept: list[Subject] = []
-        for subject in sorted(claims, key=lambda each: -each.merit - 0.1 * (not each.afresh)):
-            if any(_same_face(subject, other) for other in kept):
-                subject.let_go()
+    def update(self, frame: Image, t: float) -> None:
+        """`t` never falls."""
+        roster, people = self.roster, self.people
+        for key in roster.expire(t):
+            del people[key]
+            self._enrolling.pop(key, None)
+        self._follow(frame, t)
+        # One slow thing in a frame is enough.
+        if not self._sideline.advance():
+            if audited := roster.audit(t):
+                self._audit(frame, t, audited)
+            elif self._finder.search.due(t) and roster.searching(t):
+                self._finder.start(frame, t, [track.place_mm for track in roster.placed()])
+        if (finds := self._finder.take()) is not None:
+            self._share_out(frame, t, self._as_found(frame, t, finds))
+        if self._enrolling:
+            self._adopt(frame, t)
+        roster.settle()
+        for key, track in roster.tracks.items():
+            if track.state is _FOLLOWED:
+                people[key].settle(t)
+                self._watch(frame, t, track)
             else:
-                kept.append(subject)
-        # Someone who is known for certain is never displaced.
-        for subject in sorted(kept, key=lambda each: each.afresh or not each.certain)[self._max_faces :]:
-            subject.let_go()
+                self._lose(track)
 
-    def _try_enrolling(self, enroller: Enroller, frame: Image, t: float, found: Detection) -> None:
-        if enroller.busy or found.size_px < MIN_FACE_PX:
-            return
-        # A poor enrolment loses its face as the person turns to the camera. A good one will find it again.
-        lost = next((subject for subject in self.subjects if subject.was_at(found, t)), None)
-        if lost.enrolled_turn_deg <= _GOOD_TURN_DEG if lost else self._room(t) <= 0:
-            return
-        if not lost and any(not subject.tracking and subject.lead.blurs(t, found) for subject in self.subjects):
-            return
-        self._renewing = lost
-        enroller.start(frame, found)
-        self._welcome(enroller, frame, t)
+    def looks(self, t: float) -> bool:
+        return self.roster.most_urgent(t) is not None or (self._finder.search.due(t) and self.roster.searching(t))
 
-    def _welcome(self, enroller: Enroller, frame: Image, t: float) -> None:
-        newcomer, renewing = enroller.take(), self._renewing
-        if not enroller.busy:
-            self._renewing = None
-        if newcomer is None:
-            return
-        if renewing is not None:
-            renewing.renew(*newcomer, frame, t)
-            return
-        subject = Subject(
-            newcomer.follower, self._tuning, self._raw, self._witness, enrolled_turn_deg=newcomer.turn_deg
-        )
-        subject.consider(frame, t, newcomer.placement)
-        if not subject.tracking:  # they have moved while being enrolled
-            for found in self._search.near(frame, newcomer.placement.position_mm):
-                subject.consider(frame, t, found)
-        if subject.tracking:
-            self.subjects.append(subject)
+    def _lose(self, track: Track) -> None:
+        if self.people[track.key].lose():
+            self._finder.search.expect(track.place_mm, self._t)
 
-    def _maintain(self, enroller: Enroller, frame: Image, t: float) -> None:
-        """Forget who has left, and enrol again someone who arrived turned away and now faces the camera better."""
-        for subject in self.subjects:
-            if (not subject.tracking and abs(t - subject.follower.t) >= FORGET_S) or not subject.track:
-                self.subjects = [other for other in self.subjects if other is not subject]
-            elif subject.tracking and subject.enrolled_turn_deg > _GOOD_TURN_DEG and not enroller.busy:
-                limit_deg = subject.enrolled_turn_deg - _BETTER_BY_DEG
-                if (
-                    math.hypot(*subject.follower.aligner.view_deg) < limit_deg
-                    and abs(t - subject.renewed_t) > _RENEW_EVERY_S
-                ):
-                    subject.renewed_t, self._renewing = t, subject
-                    enroller.start(frame, subject.as_detection(), limit_deg)
+    def _follow(self, frame: Image, t: float) -> None:
+        gap_s, self._t = t - self._t, t
+        for key, track in self.roster.tracks.items():
+            if track.state is _FOLLOWED or track.state is _DOUBTED:
+                if gap_s > _LONGEST_GAP_S:
+                    track.lose(t)
+                else:
+                    fresh = t - gap_s - track.seen_t < self._tuning.hold_s / 3
+                    track.read(t, self.people[key].follow(frame, t, fresh))
+
+    def _watch(self, frame: Image, t: float, track: Track) -> None:
+        person = self.people[track.key]
+        if t - track.living_t > self._tuning.lifeless_s / 3:
+            every_s = self._tuning.urgent_audit_s * (4 if track.picture(t) else 0.5)
+            if person.life.shows(frame, t, person.reading, person.follower.head.expression, every_s):
+                track.living_t = t
+                person.life.forget()
+
+    def _audit(self, frame: Image, t: float, track: Track) -> None:
+        person = self.people[track.key]
+        if (placement := person.placement) and (sighting := self._scout.audit(frame, placement, person.clarity)):
+            self._share_out(frame, t, [_Found(sighting, {None: [sighting.placement]}, track.key)])
+
+    def _as_found(self, frame: Image, t: float, finds: list[Find]) -> list[_Found]:
+        wanted = [track.key for track in self.roster.wanted(t) if track.named]
+        found = [_Found(None, {key: [start]}) for key in wanted if (start := self._named[key].start)]
+        for detection, sighting in finds:
+            starts: dict[int | None, list[Placement]] = {None: [sighting.in_frame(frame)] if sighting else []}
+            for key in wanted:
+                starts[key] = starts[None] + self._seeders[key].seeds(frame, self._camera, detection)
+            if sighting or wanted:
+                found.append(_Found(sighting, starts))
+        return found
+
+    def _candidate(self, frame: Image, t: float, found: _Found, wanted: list[int]) -> Candidate:
+        sighting, starts, holder = found
+        likeness, readings = {}, {}
+        for key, person in self.people.items():
+            if key == holder and person.using is person.anchor:
+                readings[key] = person.reading
+            elif (key == holder or key in wanted) and person.anchor and (own := starts.get(key) or starts.get(None)):
+                readings[key] = person.peek(frame, own)
+            if sighting and key in readings and readings[key].fit < self._tuning.exact_fit:  # else the fit says all
+                likeness[key] = person.likeness(sighting, t)
+        place_mm = sighting.place_mm if sighting else max(readings.values(), key=lambda each: each.fit).place_mm
+        return Candidate(place_mm, sighting.look if sighting else None, likeness, readings, holder)
+
+    def _share_out(self, frame: Image, t: float, found: list[_Found]) -> None:
+        if not found:
+            return
+        roster = self.roster
+        contested = found[0].holder is None or roster.tracks[found[0].holder].odds < self._tuning.sure_odds / 2
+        wanted = [track.key for track in roster.wanted(t) if contested]
+        numbers = {key: track.number for key, track in roster.tracks.items()}
+        assigned = roster.assign(t, [self._candidate(frame, t, each, wanted) for each in found])
+        for track, index in assigned:
+            if track.key not in self.people:
+                self.people[track.key] = Person(self._camera, self._tuning, self._raw)
+            elif track.number != numbers[track.key]:
+                self.people[track.key].disown(-math.inf)
+            self._take(frame, t, track, found[index])
+        for index, (sighting, _, holder) in enumerate(found):
+            if holder is not None and roster.tracks[holder].state is State.LOST:
+                self.people[holder].disown(t - self._tuning.quarantine_s)
+            if not self._named and sighting and sighting.look.quality and all(index != at for _, at in assigned):
+                self._finder.search.expect(sighting.place_mm, t + self._tuning.urgent_audit_s)
+
+    def _take(self, frame: Image, t: float, track: Track, found: _Found) -> None:
+        """Follow a face in the best way that there is, and enrol it if none is good."""
+        person, (sighting, starts, holder) = self.people[track.key], found
+        look = sighting.look if sighting else None
+        if person.anchor is None:
+            assert look is not None
+            remedy: Remedy | None = track.enrol(t, look, Remedy.ANCHOR)
+        else:
+            held = person.as_followed(sighting) if holder == track.key and track.state is _FOLLOWED else None
+            right = held if held and track.agrees(held.option) else None
+            if right and right.option.anchored:
+                best = right
+            else:
+                trials = person.restarts(frame, starts.get(track.key) or starts[None], sighting)
+                best = max([held, *trials] if held else trials, key=lambda trial: track.worth(trial.option, look))
+                person.take(frame, best, right)
+            remedy = track.judge(t, look, best.option, self.roster.crowded(track.place_mm, track.key))
+            if track.state is _DOUBTED:
+                self._lose(track)
+            elif sighting and track.agrees(best.option):
+                sure = track.odds >= self._tuning.sure_odds / 2 and (track.recognised or not track.named)
+                person.confirm(sighting, t, remember=sure)
+        if remedy and sighting and track.key not in self._enrolling:
+            awaited = track.state is State.ENROLLING or (track.state is _DOUBTED and sighting.look.detail == 1)
+            if sighting.face.shot.picture is frame:
+                sighting = sighting.of(self._sideline.kept(frame, awaited))
+            self._enrolling[track.key] = remedy, self._sideline.start_steps(self._enrol(sighting), awaited)
+
+    def _enrol(self, sighting: Sighting) -> Steps[tuple[Follower, Sighting]]:
+        """A stranger's codebook, made with the builder's own code."""
+        sighting = self._scout.refined(sighting)
+        yield
+        model = face_model(sighting.face.face_mm)
+        yield
+        draft = Draft(model, [sighting.face.shot])
+        yield
+        return Follower(draft, self._camera, self._tuning), sighting
+
+    def _adopt(self, frame: Image, t: float) -> None:
+        for key, (remedy, job) in list(self._enrolling.items()):
+            if job.done():
+                del self._enrolling[key]
+                if (track := self.roster.tracks[key]).state is not State.LOST:
+                    track.enrolled(t, self.people[key].adopt(frame, t, *job.result(), remedy is Remedy.ANCHOR), remedy)

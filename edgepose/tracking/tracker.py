@@ -2,26 +2,53 @@
 
 import math
 from time import perf_counter
+from typing import Any
 
 import numpy as np
 
 from ..core.arrays import Floats, Image
 from ..core.camera import Camera
 from ..core.errors import InputError
-from ..core.pose import Pose, State
-from ..core.tuning import DEFAULT_TUNING, Tuning
+from ..core.geometry import angles_deg
+from ..core.pose import Expression, Pose, State
+from ..core.tuning import DEFAULT_TUNING, REMEMBER_S, Tuning
 from ..formats.bundle import Bundle
+from ..kernels.head import Head
 from .crowd import Crowd
-from .search import is_dark
+from .deciding import track
+from .deciding.roster import Roster
+from .measuring.scene import is_dark
+from .measuring.scout import Scout
 
 MAX_FACES = 8
+REMEMBER_LIMITS_S = 1, 600
+
+
+def pose_of(head: Head, frame: int, t: float, number: int, confidence: float, **more: Any) -> Pose:
+    quaternion, (x_mm, y_mm, z_mm) = head.quaternion, head.position_mm
+    yaw_deg, pitch_deg, roll_deg = angles_deg(quaternion)
+    return Pose(
+        frame,
+        t,
+        "tracking",
+        number,
+        confidence,
+        quaternion=quaternion,
+        position_m=(x_mm / 1000, y_mm / 1000, z_mm / 1000),
+        yaw_deg=yaw_deg,
+        pitch_deg=pitch_deg,
+        roll_deg=roll_deg,
+        expression=Expression(*head.expression),
+        off_camera_deg=head.off_camera_deg,
+        **more,
+    )
 
 
 class Tracker:
     """Head pose from the frames of one camera. Use one tracker from one thread at a time.
 
-    `raw` turns the speed-adaptive filter off. With `background`, a walk-up bundle enrols people on another thread,
-    so that no frame waits for it; the results then depend on timing.
+    `raw` turns the speed-adaptive filter off. With `background`, search and enrolment run on another thread,
+    so that no frame waits for them; the results then depend on timing.
     """
 
     def __init__(
@@ -31,16 +58,26 @@ class Tracker:
         *,
         raw: bool = False,
         max_faces: int = 1,
+        remember_s: float = REMEMBER_S,
         background: bool = False,
         tuning: Tuning = DEFAULT_TUNING,
     ) -> None:
         if not 1 <= max_faces <= MAX_FACES:
             raise InputError(f"max_faces must be from 1 to {MAX_FACES}")
+        if not REMEMBER_LIMITS_S[0] <= remember_s <= REMEMBER_LIMITS_S[1]:
+            raise InputError("remember_s must be from {} to {} seconds".format(*REMEMBER_LIMITS_S))
         if bundle.sections:
             raise InputError("this bundle is for `edgepose classify` or for a paper's own tracker: see docs/papers.md")
         self.camera = camera
         self._shapes = [(camera.height, camera.width, *channels) for channels in ((3,), (), (1,))]
-        self._crowd = Crowd(bundle, camera, tuning, raw, max_faces, background)
+        self._names = {key: person.name for key, person in enumerate(bundle.people)}
+        scout, roster = (
+            Scout(bundle.networks, camera, tuning),
+            Roster(len(bundle.people), max_faces, remember_s, tuning),
+        )
+        self._crowd = Crowd(bundle.people, scout, camera, tuning, roster, raw, background)
+        self._shown: list[track.Track] = []
+        self._last_t, self._set_back_s = -math.inf, 0.0
         self._frame, self._track = -1, 0
 
     def update(self, frame: Image, t: float) -> Pose:
@@ -54,17 +91,39 @@ class Tracker:
         if not math.isfinite(t):
             raise InputError(f"a frame's time must be a finite number of seconds, not {t}")
         self._frame = index = self._frame + 1
-        present = self._crowd.update(frame, t)
-        others = tuple(each.pose(index, t) for each in present[1:] if each.tracking)
-        if present:
-            self._track = present[0].track
-            if present[0].tracking:
-                return present[0].pose(index, t)._replace(others=others, compute_ms=1000 * (perf_counter() - start))
+        self._set_back_s += max(self._last_t - t, 0)  # the crowd's clock never runs back
+        self._last_t, steady_t = t, t + self._set_back_s
+        self._crowd.update(frame[..., 0] if frame.shape[2:] == (1,) else frame, steady_t)
+        present = self._crowd.roster.present(steady_t)
+        self._shown = [each for each in present if each.published]
+        leads = bool(self._shown) and self._shown[0] is present[0]
+        others = tuple([self._pose(each, t, steady_t) for each in self._shown[leads:]])
+        self._track = present[0].number if present else self._track
+        if leads:
+            return self._pose(present[0], t, steady_t, others, start)
         state: State = "dark" if is_dark(frame) else "searching"
         return Pose(index, t, state, self._track, 0.0, others=others, compute_ms=1000 * (perf_counter() - start))
 
+    def _pose(
+        self, face: track.Track, t: float, steady_t: float, others: tuple[Pose, ...] = (), start: float | None = None
+    ) -> Pose:
+        return pose_of(
+            self._crowd.people[face.key].shown,
+            self._frame,
+            t,
+            face.number,
+            face.confidence,
+            name=self._names.get(face.key) if face.recognised else None,
+            living=face.living(steady_t),
+            others=others,
+            compute_ms=0.0 if start is None else 1000 * (perf_counter() - start),
+        )
+
+    def wants_colour(self, t: float) -> bool:
+        """Whether a network is likely to look at a frame of this time. The codebooks need only luma."""
+        return self._crowd.looks(t + self._set_back_s)
+
     def landmarks(self) -> Floats:
         """Column, row and fit (0 to 1) of each landmark in view in the last frame."""
-        return np.vstack(
-            [np.empty((0, 3)), *(each.follower.landmarks() for each in self._crowd.subjects if each.tracking)]
-        )
+        people = self._crowd.people
+        return np.vstack([np.empty((0, 3)), *(people[each.key].follower.landmarks() for each in self._shown)])

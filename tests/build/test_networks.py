@@ -1,3 +1,4 @@
+import hashlib
 import shutil
 
 import cv2
@@ -6,17 +7,17 @@ import pytest
 
 from edgepose import InputError
 from edgepose.build.networks import SHA256, cache_folder, load_networks
+from edgepose.face.network import Network
+from edgepose.formats.bundle import NETWORK_SHA256
 
 
 @pytest.mark.parametrize(("index", "side_px"), [(0, 128), (1, 192)])
 def test_the_translation_agrees_with_the_original(networks, index, side_px):
-    picture = np.random.default_rng(0).uniform(0, 1, (1, 3, side_px, side_px)).astype(np.float32)
+    picture = np.random.default_rng(0).integers(0, 256, (side_px, side_px, 3), np.uint8)
     original = cv2.dnn.readNetFromTFLite(str(cache_folder() / list(SHA256)[index]))
-    original.setInput(picture)
+    original.setInput(cv2.dnn.blobFromImage(picture, 1 / 255, swapRB=True))
     expected = sorted(original.forward(original.getUnconnectedOutLayersNames()), key=np.size)
-    translated = cv2.dnn.readNetFromONNX(np.frombuffer(networks[index], np.uint8))
-    translated.setInput(picture)
-    found = sorted(translated.forward(translated.getUnconnectedOutLayersNames()), key=np.size)
+    found = Network(networks[index], low=0)(picture)[::-1]
     for ours, theirs in zip(found, expected, strict=True):
         assert ours.ravel() == pytest.approx(theirs.ravel(), rel=1e-3, abs=1e-2)
 
@@ -30,10 +31,10 @@ def test_a_folder_serves_offline_and_is_checked(networks, tmp_path):
         load_networks(tmp_path)
 
 
-def test_a_translation_that_devices_would_refuse_stops_the_build(networks, monkeypatch):
-    monkeypatch.setattr("edgepose.build.networks.tflite_to_onnx", lambda _: networks.detector + b"\0")
-    with pytest.raises(InputError, match="pip install"):
-        load_networks()
+def test_the_translation_has_the_bytes_that_released_bundles_hold(networks):
+    assert [hashlib.sha256(model).hexdigest() for model in (*networks[:2], networks.full_range)] == list(
+        NETWORK_SHA256.values()
+    )
 
 
 def test_a_failed_download_says_what_to_do(tmp_path, monkeypatch):

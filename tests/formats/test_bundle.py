@@ -86,7 +86,7 @@ def test_valid_checksums_do_not_excuse_bad_contents(bundle_file, tmp_path, chang
 
 
 @pytest.mark.parametrize("name", NETWORK_SHA256)
-def test_an_altered_network_never_reaches_opencv(bundle_file, tmp_path, name):
+def test_an_altered_network_never_reaches_the_engine(bundle_file, tmp_path, name):
     def change(_, members):
         members[name] = members[name].replace(b"Conv", b"Relu", 1)
 

@@ -39,7 +39,7 @@ def test_every_memory_layout_gives_the_same_pose(bundle, puppet):
     expected = track(bundle, [frame] * 3)[-1]
     turned, sparse = np.rot90(np.rot90(frame).copy(), -1), frame.repeat(3, axis=1)[:, ::3]
     for layout in (padded, reversed_twice, np.asfortranarray(frame), read_only, turned, sparse):
-        assert track(bundle, [layout] * 3)[-1][:-1] == expected[:-1]
+        assert track(bundle, [layout] * 3)[-1]._replace(compute_ms=0) == expected._replace(compute_ms=0)
     grey = cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)
     for layout in (grey, grey[..., None], np.asfortranarray(grey), np.dstack([grey, ~grey])[..., 0]):
         assert track(bundle, [layout] * 3)[-1].quaternion == pytest.approx(expected.quaternion, abs=3e-3)

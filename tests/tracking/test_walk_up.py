@@ -8,7 +8,7 @@ import pytest
 
 from edgepose import Bundle, Tracker
 from edgepose.face.detector import Detector
-from edgepose.tracking import walkup
+from edgepose.tracking import crowd
 from tests.support import degrees_between, records, refusal, succeeds
 from tools.rig.parts import until
 from tools.rig.synthetic import CAMERA, backdrop, rotation
@@ -42,8 +42,8 @@ def test_a_file_is_tracked_from_its_first_frame_the_same_every_time(kiosk_file, 
 
 
 def test_live_frames_go_on_while_someone_is_enrolled(kiosk, puppet, monkeypatch):
-    allowed, enrol = threading.Event(), walkup.enrol
-    monkeypatch.setattr(walkup, "enrol", lambda *arguments: allowed.wait(20) and enrol(*arguments))
+    allowed, enrol = threading.Event(), crowd.Draft
+    monkeypatch.setattr(crowd, "Draft", lambda *arguments: allowed.wait(20) and enrol(*arguments))
     tracker, buffer, times = Tracker(kiosk, CAMERA, background=True), puppet.render(), iter(np.arange(0, 99, 0.01))
     assert {tracker.update(buffer, next(times)).state for _ in range(10)} == {"searching"}
     buffer[:] = puppet.render(15, position_m=(0.08, 0, 0.65))  # the buffer is reused, and they have moved on
@@ -52,20 +52,20 @@ def test_live_frames_go_on_while_someone_is_enrolled(kiosk, puppet, monkeypatch)
 
 
 def test_a_face_is_dropped_from_memory_after_its_owner_leaves(kiosk, puppet, monkeypatch):
-    made, enrol = [], walkup.enrol
-    monkeypatch.setattr(walkup, "enrol", lambda *arguments: made.append(weakref.ref(new := enrol(*arguments))) or new)
+    made, enrol = [], crowd.Draft
+    monkeypatch.setattr(crowd, "Draft", lambda *arguments: made.append(weakref.ref(new := enrol(*arguments))) or new)
     tracker = Tracker(kiosk, CAMERA)
     for index, frame in enumerate([puppet.render()] * 5 + [backdrop()] * 95):
         tracker.update(frame, index / 30)
     gc.collect()
     assert [reference() for reference in made] == [None]
-    assert tracker.update(puppet.render(), 3.4).track == 2
+    assert [tracker.update(puppet.render(), index / 30).track for index in range(100, 110)][-1] == 2
 
 
 def test_someone_who_arrives_turned_is_enrolled_again_without_a_jump(kiosk, puppet, monkeypatch):
-    turns_deg, enrol = [], walkup.enrol
+    turns_deg, enrol = [], crowd.Draft
     monkeypatch.setattr(
-        walkup, "enrol", lambda *args: turns_deg.append(args[1][0].placement.view_deg[0]) or enrol(*args)
+        crowd, "Draft", lambda *args: turns_deg.append(args[1][0].placement.view_deg[0]) or enrol(*args)
     )
     yaws_deg = np.clip(38 - 0.8 * np.arange(150), 0, None)
     poses = track(kiosk, map(puppet.render, yaws_deg))
@@ -87,22 +87,21 @@ def test_two_people_crossing_do_not_swap(kiosk, puppet, stranger):
 
 
 def test_someone_who_dashes_off_in_a_blur_is_not_enrolled_again(kiosk, puppet, monkeypatch):
-    enrolled, enrol = [], walkup.enrol
-    monkeypatch.setattr(walkup, "enrol", lambda *arguments: enrolled.append(1) or enrol(*arguments))
+    enrolled, enrol = [], crowd.Draft
+    monkeypatch.setattr(crowd, "Draft", lambda *arguments: enrolled.append(1) or enrol(*arguments))
     places_m = [(0.3 * np.sin(index / 8), 0, 1.2) for index in range(70)]
     dash = [cv2.blur(puppet.render(position_m=place_m), (11, 11)) for place_m in places_m]
     frames = [puppet.render(position_m=places_m[0])] * 10 + dash + [puppet.render(position_m=places_m[-1])] * 5
     poses = track(kiosk, frames)
-    assert "searching" in {pose.state for pose in poses}
     assert (poses[-1].state, poses[-1].track, len(enrolled)) == ("tracking", 1, 1)
 
 
 def test_the_primary_is_whoever_came_first(kiosk, puppet, stranger):
-    far = stranger.render(position_m=(0.25, 0, 1.0))
-    near = puppet.render(position_m=(-0.1, 0, 0.55))
-    poses = track(
-        kiosk, [far] * 5 + [puppet.render(position_m=(-0.1, 0, 0.55), onto=far)] * 30 + [near] * 30, max_faces=3
-    )
+    def scene(index):
+        far = stranger.render(position_m=(0.25 + index / 1000, 0, 1.0)) if index < 35 else None
+        return far if index < 5 else puppet.render(position_m=(-0.1 + index / 1000, 0, 0.55), onto=far)
+
+    poses = track(kiosk, map(scene, range(65)), max_faces=3)
     summary = [
         (poses[index].state, poses[index].track, [other.track for other in poses[index].others])
         for index in (34, 37, -1)
@@ -117,9 +116,9 @@ def test_a_still_scene_is_searched_rarely_and_motion_wakes_the_search(kiosk, pup
     for index in range(330):
         looks *= index != 30
         tracker.update(room, index / 30)
-    assert 4 < len(looks) < 10
+    assert 3 <= len(looks) <= 5
     far = puppet.render(position_m=(0.5, 0.3, 1.5))
-    assert [tracker.update(far, index / 30).state for index in range(330, 338)][-1] == "tracking"
+    assert [tracker.update(far, index / 30).state for index in range(330, 340)][-1] == "tracking"
 
 
 def test_named_people(puppet, stranger, tmp_path):

@@ -2,6 +2,7 @@
 
 import logging
 from functools import partial
+from multiprocessing import Pool
 
 from edgepose import Tracker
 from edgepose.core.tuning import Tuning
@@ -9,41 +10,40 @@ from edgepose.core.tuning import Tuning
 PARTS = {
     "Nothing": {},
     "Learning the shape": {"learn_shape": False},
-    "Learning atoms": {"learned_share": 0},
-    "The last frame's patches, in a poor fit": {"recent_share": 0},
     "The L1 solve": {"l1_iterations": 0},
-    "Its error term as pixel weights": {"occlusion_error": 1e3},
-    "Its negative atoms as landmark weights": {"negative_weight": 0},
-    "The coarse simplex": {"coarse_evaluations": 0},
-    "The fine simplex": {"fine_evaluations": 0},
-    "Distrust of landmarks that just misfitted": {"distrust": 0},
+    "Its error as pixel weights": {"occlusion_error": 1e3},
+    "Its error freeing an expression": {"strain_mm": 0},
+    "Its error discounting covered landmarks": {"distrust": 0},
+    "Its error calling the network": {"novel_error": 1e3},
+    "Both simplexes": {"coarse_evaluations": 0, "fine_evaluations": 0},
+    "The last frame's patches, in a poor fit": {"recent_share": 0},
     "The robust energy": {"outlier_sigmas": 1e3},
     "The velocity in the prediction": {"momentum": 0},
-    "Expression": {"expression_prior_mm": 1e-3, "expression_slack": 0, "jaw_likeness": 2},
-    "The jaw's scan": {"jaw_likeness": 2},
-    "The shortcut past the coarse passes": {"seek_px": 0},
-    "The bar for a returning face": {"return_share": 0},
-    "The filter": {"rest_cutoff_hz": 1e6},
+    "The network's correction of a poor fit": {"pull_share": 0},
+    "Enrolling again": {"better_by": 1e3, "provisional_s": 0},
 }
 
 
-def main() -> None:
-    from tools.bench.reference_data import bundles_by_clip, scores  # needs the reference clips
+def row(part: str) -> str:
+    from tools.bench import reference_data as data  # needs the reference clips
 
-    logging.disable(logging.INFO)
-    bundles = bundles_by_clip("portrait")
-    print("| Switched off | Rendered: tracked | MAE | jitter | `jaw_corr` | Real: tracked | MAE | `leave`: false |")
-    print("|---" * 8 + "|")
-    for part, changes in PARTS.items():
-        rows = scores(bundles, partial(Tracker, tuning=Tuning(**changes)))
-        rendered, real = rows["rendered"], rows["real"]
-        print(
-            f"| {part} | {rendered['tracked_pct']:.1f}% | {rendered['mae_deg']:.2f}° | {rendered['jitter_deg']:.3f}° "
-            f"| {rendered['jaw_corr']:.2f} | {real['tracked_pct']:.1f}% | {real['mae_deg']:.2f}° "
-            f"| {rows['leave']['false_pct']:.1f}% |",
-            flush=True,
-        )
+    make = partial(Tracker, tuning=Tuning(**PARTS[part]))
+    clips, people, emerge_pct = (
+        data.scores(data.bundles_by_clip("walk-up"), make),
+        data.people(make),
+        data.emerge_pct(make),
+    )
+    rendered, real = clips["rendered"], clips["real"]
+    return (
+        f"| {part} | {rendered['mae_deg']:.2f}° | {real['tracked_pct']:.1f}% | {real['mae_deg']:.2f}° "
+        f"| {people['tracked_pct']:.1f}% | {people['wrong_pct']:.2f}% | {people['phantoms']:.0f} | {emerge_pct:.0f}% |"
+    )
 
 
 if __name__ == "__main__":
-    main()
+    logging.disable(logging.INFO)
+    print("| Switched off | Rendered: MAE | Real: tracked | MAE | People: tracked | wrong | phantoms | `emerge` |")
+    print("|---" * 8 + "|")
+    with Pool() as pool:
+        for line in pool.imap(row, PARTS):
+            print(line, flush=True)

@@ -22,7 +22,7 @@ from edgepose.cli.build import main as build
 from edgepose.client import Inbox, mqtt_record
 from edgepose.commands.info import summary
 from edgepose.core.tuning import DEFAULT_TUNING
-from edgepose.face.enrol import enrol
+from edgepose.face.enrol import Draft
 from edgepose.face.synthesis import Shot
 from edgepose.formats import frames
 from edgepose.formats.message import Message, to_json
@@ -183,7 +183,7 @@ def face_model(rng, samples):
     text = b"\n".join(lines)
     (path := samples.folder / "bad.wfm").write_bytes(mangled(rng, text) if rng.random() < 0.3 else text)
     model, placement = fit_candide(read_candide(path), samples.marks, synthetic.CAMERA)
-    enrol(model, [Shot(samples.frames[0], synthetic.CAMERA, placement)])
+    Draft(model, [Shot(samples.frames[0], synthetic.CAMERA, placement)]).complete()
 
 
 def _noise_or_frame(rng):

@@ -7,6 +7,7 @@ The clip is drawn from edgepose's own face model, so it shows that the parts wor
 
 import sys
 from contextlib import closing
+from copy import copy
 from pathlib import Path
 
 import cv2
@@ -45,6 +46,24 @@ class Puppet:
         face = FaceFinder(load_networks(), DEFAULT_PUPIL_DISTANCE_MM).everyone(Picture(picture, camera, 0))[0]
         self.model = face_model(face.face_mm)
         self._skin = texture(self.model, face.shot)
+
+    def banded(self, top_mm: float, bottom_mm: float) -> "Puppet":
+        """With a plain band across the face, as of sunglasses or a mask."""
+        other, pixels = copy(self), self._skin.pixels.copy()
+        x_mm, y_mm, _ = self.model.vertices_mm.T
+        under = (top_mm < y_mm) & (y_mm < bottom_mm) & (abs(x_mm) < 66)
+        cv2.fillConvexPoly(pixels, cv2.convexHull(self._skin.attributes[under, :2].astype(np.int32)), (70, 60, 50))
+        other._skin = self._skin._replace(pixels=pixels)
+        return other
+
+    def disguised(self, seed: int) -> "Puppet":
+        """With another complexion, and other shading."""
+        other, pixels = copy(self), self._skin.pixels[:, ::-1]
+        blotches = cv2.GaussianBlur(np.random.default_rng(seed).normal(0, 1, pixels.shape[:2]), (0, 0), 3)
+        other._skin = self._skin._replace(
+            pixels=(pixels * (0.55, 0.68, 0.8) * np.exp(1.2 * blotches)[..., None]).astype(np.float32)
+        )
+        return other
 
     def render(
         self,

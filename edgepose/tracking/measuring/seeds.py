@@ -3,14 +3,14 @@
 import cv2
 import numpy as np
 
-from ..core.arrays import Floats, Image
-from ..core.camera import Camera
-from ..core.geometry import Placement, look_along, rotation_about, unit, view_rotation
-from ..core.tuning import Tuning
-from ..face.classifier import THUMBNAIL_PX, SparseClassifier, orientation_maps
-from ..face.codebook import THUMBNAIL_MM, Codebook
-from ..face.crop import aimed_crop
-from ..face.detector import Detection
+from ...core.arrays import Floats, Image
+from ...core.camera import Camera
+from ...core.geometry import Placement, look_along, rotation_about, unit, view_rotation
+from ...core.tuning import Tuning
+from ...face.classifier import THUMBNAIL_PX, SparseClassifier, orientation_maps
+from ...face.codebook import THUMBNAIL_MM, Codebook
+from ...face.crop import aimed_crop
+from ...face.detector import Detection
 
 _WEIGHTS = np.array([1, 1, 1, 1, 0.3, 0.3])  # of the detector's points; the ears are often hidden
 _L1_ITERATIONS = 20

@@ -1,0 +1,1 @@
+"""Evidence in, states out. No pixels here, and time is passed in."""

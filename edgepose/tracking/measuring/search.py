@@ -1,0 +1,168 @@
+"""Aim the detector, one tile at a time, at where somebody new can be."""
+
+import math
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ...core.arrays import Floats, Image
+from ...core.camera import Camera
+from ...core.tuning import Tuning
+from ...face.detector import Tile, tiles
+from ..evidence import FACE_MM, Place
+from .scene import Scene, shifted
+
+SMALLEST_FACE_PX = 28
+GLANCE_S = 0.12
+IDLE_TILE_S = 2.5  # with nothing new, the tile that has waited longest is searched this often
+_FIRST_TILES = 70  # every tile up to 1920x1080, so that a single picture gets a pose
+_SAVED_TILES = 8  # of the budget, for when somebody comes
+_UNSEEN, _AGEING = 0.06, 1e-4  # the suspicion of a cell that has just come into view, and of any in each idle step
+_HABIT, _HABIT_S = 0.6, 1.5  # what a search leaves of the interest in a place, and how soon it is back
+_TURNING = 0.2  # of the usual suspicion: a turning camera sees false changes
+_BESIDE = np.ones((1, 3), np.uint8)
+_PATIENCE_S = 0.5
+_LOOKS_BACK_S, _EXPECTED_S = (0, 0.3), 5.0
+# The surroundings of a followed head, its body, and the head; and the suspicion that is left of a change in each.
+_PERSON = (1.1, 1.4, 0.5), (2.0, -0.5, 9), (0.7, 1.0, 0.8)
+_KNOWN = np.resize(np.array([1, 0.1, 0.02, 0], np.float32), 256)  # a child may stand in front of somebody
+_TOPNESS = 1 / (1 + (np.arange(256, dtype=np.float32) / 5) ** 2)  # by the changed cells above
+
+
+@dataclass(eq=False)
+class _Expected:
+    at: Floats  # in cells; it moves with the picture
+    width: float
+    due_t: float
+
+
+def _span(start: float, stop: float) -> slice:
+    return slice(max(int(start), 0), max(int(stop) + 1, 0))
+
+
+class Search:
+    """Each size of tile has a map of suspicion, which change adds to and a search clears."""
+
+    def __init__(self, camera: Camera, reach: float, tuning: Tuning) -> None:
+        self._camera, self._tuning, self._scene = camera, tuning, Scene(camera.width, camera.height)
+        self._first = tiles(camera.width, camera.height, reach * SMALLEST_FACE_PX)
+        self._sides_px = sorted({tile.side for tile in self._first})
+        self._suspicion = [np.zeros(self._scene.shape, np.float32) for _ in self._sides_px]
+        self._glanced_t = self._searched_t = -math.inf
+        self._expected: deque[_Expected] = deque(maxlen=16)
+        self._interest = np.ones(self._scene.shape, np.float32)  # falls where change turns out to be nobody
+        self._saved, self._most = float(_SAVED_TILES), 0.0  # no tile is worth more
+
+    def _boxes(self, place_mm: Place, *boxes: tuple[float, float, float]) -> list[tuple[slice, slice]]:
+        """The cells around a face, given how far each box reaches across, up and down in the face's widths."""
+        cell_px, (x, y) = self._scene.cell_px, self._camera.pixel(place_mm)
+        x, y, width = x / cell_px + 0.5, y / cell_px + 0.5, FACE_MM * self._camera.focal_px / place_mm[2] / cell_px
+        return [
+            (_span(y - up * width, y + down * width), _span(x - across * width, x + across * width))
+            for across, up, down in boxes
+        ]
+
+    def expect(self, place_mm: Place, t: float) -> None:
+        """A face was lost here, or has had too poor a look: search the place when it is in plain view."""
+        at = np.divide(self._camera.pixel(place_mm), self._scene.cell_px)
+        width = FACE_MM * self._camera.focal_px / place_mm[2] / self._scene.cell_px
+        self._expected.extend(_Expected(at.copy(), width, t + after_s) for after_s in _LOOKS_BACK_S)
+
+    def _look_back(self, t: float, known: Image, shift: tuple[float, float] | None) -> None:
+        rows, columns = self._scene.shape
+        for each in list(self._expected):
+            each.at[:] += shift or 0
+            (x, y), margin = each.at.tolist(), 0.7 * each.width
+            inside = margin <= x < columns - margin and margin <= y < rows - margin
+            if t >= each.due_t and inside and known[int(y), int(x)] < len(_PERSON):
+                fitting = next(
+                    (i for i, side in enumerate(self._sides_px) if side > 2 * each.width * self._scene.cell_px), -1
+                )
+                worth = 2 * self._tuning.worth_a_tile
+                self._suspicion[fitting][int(y), int(x)] += worth * (self._sides_px[fitting] / self._sides_px[0]) ** 2
+                self._most += worth
+                self._expected.remove(each)
+                return
+            if t > each.due_t + _EXPECTED_S:
+                self._expected.remove(each)
+
+    def due(self, t: float) -> bool:
+        return t - self._glanced_t >= GLANCE_S
+
+    def glance(self, frame: Image, t: float, followed: Iterable[Place], able: bool) -> list[Tile]:
+        """The tiles to search in this frame. Unless `able`, it only notes what has changed."""
+        step_s, self._glanced_t = t - self._glanced_t, t
+        self._note_change(frame, t, followed)
+        if step_s == math.inf:
+            self._searched_t = t
+            return self._first[:_FIRST_TILES]
+        earned, waited_s = self._tuning.tiles_a_second * min(step_s, 0.5), t - self._searched_t
+        self._saved = min(self._saved + earned, _SAVED_TILES)
+        # The longer nothing has been searched, the less change it takes.
+        least = self._tuning.worth_a_tile / (1 + (waited_s / _PATIENCE_S) ** 3) if waited_s < IDLE_TILE_S else 0
+        chosen: list[Tile] = []
+        while able and self._saved >= 1 and self._most >= least and len(chosen) < max(round(earned), 1):
+            if tile := self._best(least):
+                self._saved, self._searched_t, least = self._saved - 1, t, self._tuning.worth_a_tile
+                self._interest += min(waited_s / _HABIT_S, 1) * (1 - self._interest)
+                chosen.append(tile)
+        return chosen
+
+    def _note_change(self, frame: Image, t: float, followed: Iterable[Place]) -> None:
+        known = np.zeros(self._scene.shape, np.uint8)
+        for kind, cells in sorted(
+            (pair for place_mm in followed for pair in enumerate(self._boxes(place_mm, *_PERSON), 1)),
+            key=lambda pair: pair[0],
+        ):
+            known[cells] = kind
+        changed, shift = self._scene.glance(frame, known)
+        if shift:
+            self._suspicion = [shifted(each, shift, _UNSEEN) for each in self._suspicion]
+            self._most += _UNSEEN * (abs(shift[0]) + abs(shift[1])) * self._sides_px[0] / self._scene.cell_px
+        self._look_back(t, known, shift)
+        if cv2.countNonZero(changed):
+            # A face is at the top of what moves.
+            above = cv2.dilate(changed, _BESIDE).cumsum(axis=0, dtype=np.uint8)
+            weights = (
+                cv2.LUT(above, _TOPNESS)
+                * cv2.LUT(known, _KNOWN)
+                * self._interest
+                * changed
+                * (_TURNING if shift else 1)
+            )
+            for suspicion in self._suspicion:
+                suspicion += weights
+            self._most += cv2.sumElems(weights)[0]
+
+    def _best(self, least: float) -> Tile | None:
+        """The tile with the most suspicion for its size, which is then cleared."""
+        cell_px, options = self._scene.cell_px, []
+        for suspicion, side_px in zip(self._suspicion, self._sides_px, strict=True):
+            if not least:
+                suspicion += _AGEING
+            core = max(round(0.7 * side_px / cell_px), 1) | 1  # a face nearer the edge may be cut
+            sums = cv2.boxFilter(suspicion, -1, (core, core), normalize=False, borderType=cv2.BORDER_CONSTANT)
+            _, most, _, (x, y) = cv2.minMaxLoc(sums)
+            box = np.s_[max(y - core // 2, 0) : y + core // 2 + 1, max(x - core // 2, 0) : x + core // 2 + 1]
+            options.append((most * (self._sides_px[0] / side_px) ** 2, side_px, suspicion, box))
+        worth, side_px, suspicion, box = max(options, key=lambda option: option[0])
+        self._most = worth
+        if worth < least:
+            return None
+        moments = cv2.moments(suspicion[box])
+        centre_px = cell_px * (
+            np.array([moments["m10"], moments["m01"]]) / moments["m00"] + (box[1].start, box[0].start) + 0.5
+        )
+        size_px = np.array([self._camera.width, self._camera.height])
+        half_px = np.minimum(side_px, size_px) / 2
+        tile = Tile.around(np.clip(centre_px, half_px, size_px - half_px), side_px)
+        suspicion[box] *= 0.3
+        left, top, right, bottom = (
+            max(round((start + share * side_px) / cell_px), 0) for share in (0.1, 0.9) for start in tile[:2]
+        )
+        suspicion[top:bottom, left:right] = 0
+        self._interest[box] *= _HABIT
+        return tile
