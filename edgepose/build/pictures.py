@@ -1,7 +1,7 @@
 """Read the photos and videos that a person is enrolled from."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -22,6 +22,7 @@ from ..sources.stills import Still, read_still
 
 MAX_KEPT_MEGAPIXELS = 500
 PHOTO_SIDE_PX = 3072  # larger pictures are shrunk: atoms hold about 60 pixels across a face
+_FEW_PHOTOS = 12  # more are kept at half that size
 VIDEO_SIDE_PX = 960
 VIDEO_SECONDS = 20.0  # the rest of a longer video is not read
 _VIDEO_STEP_S = 0.06  # every other frame at 30 a second
@@ -69,9 +70,9 @@ def _exif_camera(exif: PIL.Image.Exif, width: int, height: int) -> Camera | None
         return None
 
 
-def _from_still(name: str, still: Still, lens: Lens) -> Footage:
+def _from_still(name: str, still: Still, lens: Lens, side_px: int) -> Footage:
     camera, origin = lens.camera(*still.size_px, _exif_camera(still.exif, *still.size_px))
-    return Footage(name, [_shrunk(still.image, camera, PHOTO_SIDE_PX, 0)], camera.focal_px, origin, still.size_px)
+    return Footage(name, [_shrunk(still.image, camera, side_px, 0)], camera.focal_px, origin, still.size_px)
 
 
 def _from_frames(name: str, frames: Iterable[Frame], lens: Lens) -> Footage:
@@ -94,13 +95,16 @@ def film_turn(source: str, lens: Lens) -> Footage:
         return _from_frames("the recording", guided_turn(camera), lens)
 
 
-def read_footage(paths: Iterable[Path], lens: Lens) -> list[Footage]:
+def read_footage(paths: Sequence[Path], lens: Lens) -> list[Footage]:
     """Of one person."""
     inputs, pixels = [], 0
+    side_px = PHOTO_SIDE_PX if len(paths) <= _FEW_PHOTOS else PHOTO_SIDE_PX // 2
     for path in paths:
-        still = read_still(path, PHOTO_SIDE_PX)
-        inputs.append(_from_still(str(path), still, lens) if still else _from_frames(str(path), VideoFile(path), lens))
+        still = read_still(path, side_px)
+        inputs.append(
+            _from_still(str(path), still, lens, side_px) if still else _from_frames(str(path), VideoFile(path), lens)
+        )
         pixels += sum(camera.width * camera.height for _, camera, _ in inputs[-1].pictures)
         if pixels > MAX_KEPT_MEGAPIXELS * 1e6:
-            raise InputError("that is more than about 70 photos or a minute of video for one person: give fewer files")
+            raise InputError("that is more than about 280 photos or a minute of video for one person: give fewer files")
     return inputs

@@ -28,7 +28,7 @@ ROUNDS = 2  # of refining the shape and synthesizing again
 PASSES = 2  # over the footage in each
 SHOT_SPACING_DEG = 7.0
 # Every frame is settled, since it may be built into the atoms, and none is enrolled on the way.
-_TUNING = Tuning(learn_shape_every_s=0, jump_px=-1, max_turn_deg=-1)
+_TUNING = Tuning(learn_shape_every_s=0, jump_px=-1, min_face_px=16, enrols=False, sure_merit=0.58)
 _SHOT_FIT = 0.4
 
 
@@ -64,16 +64,17 @@ def _sightings(person: Person, shape: ShapeLearner, scout: Scout, pictures: list
 
 
 def _track(
-    codebook: Codebook, scouts: list[Scout], inputs: list[Footage], frontal: Shot
+    codebook: Codebook, scouts: list[Scout], inputs: list[Footage], starts: dict[int, Placement], frontal: Shot
 ) -> tuple[ShapeLearner, list[Sighting]]:
-    shape = ShapeLearner(codebook.depth_covariance_mm2)
+    """`starts` is where the head was in each picture, by its id. It grows, so that no picture is searched twice."""
+    shape, starts[id(frontal.picture)] = ShapeLearner(codebook.depth_covariance_mm2), frontal.placement
     for _ in range(PASSES):
         found: list[Sighting] = []
         for (_, pictures, *_), scout in zip(inputs, scouts, strict=True):
             at = next((index for index, picture in enumerate(pictures) if picture.image is frontal.picture), None)
-            person = Person(codebook, {}, start=None if at is None else frontal.placement)
             for run in [pictures] if at is None else (pictures[at:], pictures[at::-1]):
-                found += _sightings(person, shape, scout, run)
+                found += _sightings(Person(codebook, {}, start=starts.get(id(run[0].image))), shape, scout, run)
+        starts |= {id(shot.picture): shot.placement for shot, *_ in found if shot.picture is not frontal.picture}
     return shape, found
 
 
@@ -102,9 +103,10 @@ def recover(face: Face, inputs: list[Footage], finder: FaceFinder, pupil_distanc
         return Enrolment(model, [frontal])
     scout = Scout(finder.networks, frontal.camera, _TUNING)
     scouts = [scout.through(footage.pictures[0].camera) for footage in inputs]
+    starts: dict[int, Placement] = {}
     for round_number in range(ROUNDS + 1):
         codebook = Draft(model, [frontal]).complete()
-        shape, sightings = _track(codebook, scouts, inputs, frontal)
+        shape, sightings = _track(codebook, scouts, inputs, starts, frontal)
         if round_number < ROUNDS:
             # The head frame and the scale follow from the shape, so they change with it.
             face_mm, placement = in_head_frame(_reshaped(model, frontal, codebook, shape.depths_mm), pupil_distance_mm)

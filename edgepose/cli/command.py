@@ -62,5 +62,8 @@ def run_command(name: str, action: Callable[[], int | None]) -> int:
     except OSError as error:
         logging.error("%s", f"{error.filename}: {error.strerror}" if error.filename else error)
         return BAD_INPUT if isinstance(error, _WRONG_PATH) else 1
+    except MemoryError:
+        logging.error("out of memory: use smaller or fewer pictures")
+        return 1
     except KeyboardInterrupt:
         return 130

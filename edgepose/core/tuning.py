@@ -86,12 +86,14 @@ class Tuning:
     exact_fit: float = 0.82  # from here up the codebook is the more precise of the two
     pull_share: float = 1.0  # of their difference that is corrected at a poor fit
     noise_deg: float = 1.0  # its error on a clear, frontal face
+    xc: float = 2
     zero_deg: float = 2.5  # a smaller mean difference is its noise, which must not move a still head
     hold_s: float = (
         0.7  # a hand or a blink passes in this time: so long a face keeps its place, and a cover is waited out
     )
 
     # Enrolling from a frame.
+    enrols: bool = True
     min_face_px: float = 24.0  # a little under what is promised, as the network's widths vary
     max_turn_deg: float = 50.0
     provisional_s: float = 2.0  # so long, an enrolment yields to one that is only a little better

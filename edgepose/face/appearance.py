@@ -17,6 +17,7 @@ _REGIONS = [105, 9, 334, 145, 6, 374, 50, 4, 280, 57, 164, 287, 200, 103, 332]
 _STEPS_MM = 4.7 * (np.mgrid[:8, :8].reshape(2, -1).T - 3.5)
 _SHRINK = 4
 _MEAN, _LESS_MEAN = np.full((1, 3), 1 / 3, np.float32), np.eye(3, dtype=np.float32) - np.float32(1 / 3)
+_DIM_LUMA = 45  # under this, colour is mostly the camera's noise
 _GREY_CHROMA = 0.02  # under this a picture has no colour to speak of
 
 
@@ -40,6 +41,7 @@ class Appearance(NamedTuple):
         luma, chroma = shades, None
         if shades.ndim == 3:
             luma = cv2.transform(shades, _MEAN)
+        if shades.ndim == 3 and marks.luma > _DIM_LUMA:
             colours = cv2.remap(shades, xs, ys, cv2.INTER_LINEAR).reshape(-1, 8, 3)
             quarters = cv2.resize(colours, None, fx=1 / 4, fy=1 / 4, interpolation=cv2.INTER_AREA).reshape(-1, 3)
             chroma = quarters @ _LESS_MEAN

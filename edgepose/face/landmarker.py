@@ -55,6 +55,7 @@ class Marks(NamedTuple):
     points_px: Floats  # (468, 3) from the crop's middle, with depth in the same unit
     camera_from_crop: Floats
     focal_px: float
+    luma: float  # of the face, before the crop was brightened
 
     @property
     def points(self) -> Floats:
@@ -88,7 +89,7 @@ class Landmarker:
         if face_luma < 70:
             crop = cv2.convertScaleAbs(crop, alpha=min(70 / (face_luma + 1), 4))
         score, points_px = self._run(crop)
-        return Marks(score, crop, points_px, camera_from_crop, focal_px)
+        return Marks(score, crop, points_px, camera_from_crop, focal_px, face_luma)
 
     def balanced(self, marks: Marks) -> Marks:
         """Average the depths with those found in the mirror image, which cancels the network's lean to one side."""

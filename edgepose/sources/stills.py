@@ -14,6 +14,7 @@ from ..core.arrays import Image
 from ..core.errors import InputError
 
 MAX_MEGAPIXELS = 250
+_STRIP_ROWS = 128
 _MOVING = ("GIF", "MPEG")  # which Pillow recognises too
 
 
@@ -21,6 +22,22 @@ class Still(NamedTuple):
     image: Image  # grey or BGR
     size_px: tuple[int, int]  # upright, at the file's own resolution
     exif: PIL.Image.Exif
+
+
+def _as_array(photo: PIL.Image.Image) -> Image:
+    """Strip by strip, as each conversion would copy the whole picture."""
+    grey = photo.mode == "L" or photo.mode.startswith("I")
+    image = np.empty((photo.height, photo.width, *[3] * (not grey)), np.uint8)
+    for top in range(0, photo.height, _STRIP_ROWS):
+        strip, rows = (
+            photo.crop((0, top, photo.width, min(top + _STRIP_ROWS, photo.height))),
+            image[top : top + _STRIP_ROWS],
+        )
+        if grey:
+            rows[:] = np.asarray(strip) >> (0 if photo.mode == "L" else 8)  # `convert` would clip 16 bits
+        else:
+            cv2.cvtColor(np.asarray(strip.convert("RGB")), cv2.COLOR_RGB2BGR, rows)
+    return image
 
 
 def read_still(path: Path, wanted_side_px: float = math.inf) -> Still | None:
@@ -43,14 +60,9 @@ def read_still(path: Path, wanted_side_px: float = math.inf) -> Still | None:
         try:
             exif, shrink = photo.getexif(), min(wanted_side_px / max(width, height), 1)
             photo.draft(None, (math.ceil(width * shrink), math.ceil(height * shrink)))
-            upright = PIL.ImageOps.exif_transpose(photo)
-            if upright.mode.startswith("I"):  # 16 bits, which `convert` would clip
-                image = (np.asarray(upright) >> 8).astype(np.uint8)
-            elif upright.mode == "L":
-                image = np.asarray(upright)
-            else:
-                image = cv2.cvtColor(np.asarray(upright.convert("RGB")), cv2.COLOR_RGB2BGR)
+            PIL.ImageOps.exif_transpose(photo, in_place=True)
+            image = _as_array(photo)
         except (OSError, ValueError, SyntaxError, EOFError, RuntimeError):  # all are Pillow's ways to say damaged
             raise InputError(f"cannot decode {path}: it is damaged or cut short, so copy it again") from None
-    turned = (upright.width > upright.height) != (width > height)
+    turned = (photo.width > photo.height) != (width > height)
     return Still(image, (height, width) if turned else (width, height), exif)

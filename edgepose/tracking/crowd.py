@@ -62,7 +62,11 @@ class Crowd:
         for key in roster.expire(t):
             del people[key]
             self._enrolling.pop(key, None)
-        self._follow(frame, t)
+        if self._t == -math.inf:  # a known start spares the first search
+            self._t = t
+            self._share_out(frame, t, self._as_found(frame, t, []))
+        else:
+            self._follow(frame, t)
         # One slow thing in a frame is enough.
         if not self._sideline.advance():
             if audited := roster.audit(t):

@@ -59,10 +59,9 @@ class Roster:
     def most_urgent(self, t: float) -> Track | None:
         """Whom the landmark network should look at in this frame. In a crowd, each has to wait longer."""
         tuning, chosen, most = self._tuning, None, 1.0
-        if self._paid_t - t > tuning.saved_audits / tuning.audits_a_second:
-            most = math.inf  # only for a face that may have changed
+        frugal = self._paid_t - t > tuning.saved_audits / tuning.audits_a_second
         for track in self.tracks.values():
-            urgency = track.urgency(t, most == math.inf) if track.state in _ALIGNED else 0
+            urgency = track.urgency(t, frugal) if track.state in _ALIGNED else 0
             if urgency >= most and not self.crowded(track.place_mm, track.key):
                 chosen, most = track, urgency
         return chosen
@@ -70,8 +69,8 @@ class Roster:
     def audit(self, t: float) -> Track | None:
         """The most urgent track, which is then taken to have been looked at."""
         if chosen := self.most_urgent(t):
-            if chosen.urgency(t, only_identity=True) < math.inf:
-                self._paid_t = max(self._paid_t, t) + 1 / self._tuning.audits_a_second
+            cost_s = 1 / self._tuning.audits_a_second
+            self._paid_t = min(max(self._paid_t, t), t + self._tuning.saved_audits * cost_s) + cost_s
             chosen.audited(t)
         return chosen
 

@@ -68,12 +68,15 @@ class Track:
         """The face may be another from here on."""
         self._interrupted, self._audited_t, self._weighed_t = True, -math.inf, -math.inf
 
-    def urgency(self, t: float, only_identity: bool) -> float:
-        """1 or more when an audit is due, and infinite when the face may have become another."""
+    def urgency(self, t: float, frugal: bool) -> float:
+        """1 or more when an audit is due, and infinite when the face may have become another.
+
+        Once the budget is spent, only a poor fit is audited, and half as often.
+        """
         tuning, waited_s = self._tuning, t - self._audited_t
         if waited_s == math.inf or (self._said < -1 and waited_s > tuning.hold_s / 3 and not self._missed):
             return math.inf
-        if only_identity or waited_s < tuning.urgent_audit_s:
+        if (frugal and self._reading.fit > tuning.provisional_fit - 0.1) or waited_s < tuning.urgent_audit_s:
             return 0
         # What the L1 solve explained at the last audit needs no network now, nor does a turn that fits well.
         now, then = self._reading, self._audited
@@ -82,7 +85,7 @@ class Track:
             novelty += math.dist(now.view_deg, then.view_deg) / tuning.novel_deg * (tuning.exact_fit - now.fit)
         doubts = (self._missed > 0) + (self.support < tuning.face_fit) + (self._said < 0)
         # The network says little of a small face.
-        return waited_s * self._detail**3 * (1 + 3 * doubts + 8 * novelty**2) / tuning.audit_s
+        return waited_s * self._detail**3 * (1 + 3 * doubts + 8 * novelty**2) / tuning.audit_s / (1 + frugal)
 
     def audited(self, t: float) -> None:
         """Until `judge` hears of a face, there was none. The network is blind to profiles."""
@@ -118,7 +121,7 @@ class Track:
             return before + share * (self._evidence(face, lasting=True) + tuning.continuity_odds)
         odds = self._evidence(face, lasting=False)
         reachable = self.near(face.place_mm, tuning.walk_mm_s * away_s)
-        odds += tuning.return_odds * (self.continues(t, face.place_mm) + 0.5 * reachable - 1)
+        odds += tuning.return_odds * (2 * self.continues(t, face.place_mm) + 0.5 * reachable - 1)
         if not self.named:
             return odds
         reading = face.readings.get(self.key)
