@@ -64,6 +64,7 @@ class Tuning:
     # What a codebook's fit says.
     keep_fit: float = 0.3  # noise and furniture reach this
     face_fit: float = 0.52  # hair seldom does, and few strangers; under it the landmark network must agree
+    good_fit: float = 0.72  # a right enrolment reaches this near its own view
     covered_discount: float = 0.3  # the best part of a face fits this much better than the whole, for a stranger too
     novel_error: float = 0.12  # this much more L1 error than the network last saw calls for it again
     novel_deg: float = 2.7  # as does a turn of this much, divided by the lack of fit
@@ -77,7 +78,7 @@ class Tuning:
     audit_s: float = 2.5  # when nothing is new
     urgent_audit_s: float = 0.1  # the most often
     audits_a_second: float = 1.3  # for all faces together, in the long run
-    saved_audits: int = 14
+    saved_audits: int = 14  # enough for a visitor's first seconds
     missed_audits: int = 3  # in a row: a hand is seldom so slow
     agree_deg: float = 9.0  # a smaller difference is corrected, and a larger one needs a new start
     guessed_pitch: float = 0.7  # the share of a covered face's pitch that is discounted
@@ -86,31 +87,27 @@ class Tuning:
     exact_fit: float = 0.82  # from here up the codebook is the more precise of the two
     pull_share: float = 1.0  # of their difference that is corrected at a poor fit
     noise_deg: float = 1.0  # its error on a clear, frontal face
-    xc: float = 2
     zero_deg: float = 2.5  # a smaller mean difference is its noise, which must not move a still head
-    hold_s: float = (
-        0.7  # a hand or a blink passes in this time: so long a face keeps its place, and a cover is waited out
-    )
+    hold_s: float = 0.7  # a hand passes in this time: so long a face keeps its place
 
     # Enrolling from a frame.
     enrols: bool = True
     min_face_px: float = 24.0  # a little under what is promised, as the network's widths vary
-    max_turn_deg: float = 50.0
-    provisional_s: float = 2.0  # so long, an enrolment yields to one that is only a little better
-    provisional_by: float = 0.9
-    provisional_fit: float = 0.72
+    max_turn_deg: float = 50.0  # the network is blind beyond
+    provisional_s: float = 2.0  # faces are enrolled on their way in: so long, one that fits poorly is replaced
+    provisional_by: float = 0.9  # by any with this share of its quality
     better_by: float = 1.7  # in quality, which is noisy
     shape_views: int = 30  # an enrolment that has learned the shape from this many is worth twice as much
 
     # Identity, in log-odds that a face is a track's.
-    like_shortfall: float = 0.18  # and how far the clear fit may be below the best that the person has shown
     like_shading: float = 0.78  # the correlation at which the odds are even
     like_chroma: float = 0.025  # and the difference in colour
+    like_shortfall: float = 0.18  # and how far the clear fit is below the best that the person has shown
     sure_odds: float = 6.0  # the most that is carried forward, so that two clear looks can overturn it
     continuity_odds: float = 0.6  # added at each look: without a break, a doubtful face is the same one
     return_odds: float = 1.5  # needed of a face that does not continue the track
     quarantine_s: float = 2.0  # a look counts only after this long, or one face could fade into another
-    walk_mm_s: float = 1500.0
+    walk_mm_s: float = 1500.0  # brisk
     nearby_mm: float = 150.0  # a face this near to where one was just lost continues it
     # A named person's merit is their bundle's fit, with an allowance for the view.
     acquire_merit: float = 0.44  # themselves on another day
@@ -125,7 +122,7 @@ class Tuning:
     lifeless_s: float = 60.0  # everybody blinks in this time
 
     # The search.
-    tiles_a_second: float = 4.0
+    tiles_a_second: float = 4.0  # about half a per cent of a desktop core
     worth_a_tile: float = 20.0  # in changed cells at the top of what moves
     detector_score: float = 0.45  # generous, because the landmark network decides
     sure_detection: float = 0.62  # furniture seldom reaches it

@@ -80,7 +80,8 @@ def throttled(bundle, faces, room):
     times_ms = [each["latency_ms"] for each in records]
     print(
         f"on a fifth of a core: {rate_hz:.1f} Hz, three faces after {counts.index(3) / 30 - 1:.1f} s and in "
-        f"{np.mean(np.array(counts[counts.index(3) :]) == 3):.0%} of the frames from then; a frame takes {median(times_ms):.1f} ms, "
+        f"{np.mean(np.array(counts[counts.index(3) :]) == 3):.0%} of the frames from then; "
+        f"a frame takes {median(times_ms):.1f} ms, "
         f"and {np.mean(np.array(times_ms) > 1000 / 30):.1%} take longer than a frame time"
     )
 

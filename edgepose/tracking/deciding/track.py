@@ -35,7 +35,8 @@ class Track:
         self._best_clear_fit = self._quality = 0.0  # of the anchor
         self._audited_t = self._weighed_t = self._enrolled_t = -math.inf
         self._confirmed_t = self._whole_t = -math.inf  # when it was last surely a face; last uncovered
-        self._detail = 1.0
+        self._detail, self._apart_deg = 1.0, 0.0  # at the last audit
+        self._suited_t = -math.inf  # when it last fitted well, or had a turn to excuse it
         self._missed = 0  # audits in a row that found no face
 
     # Each frame.
@@ -45,6 +46,11 @@ class Track:
         if reading.clear_fit < self._reading.clear_fit - tuning.break_fit and self.state is State.FOLLOWED:
             self._interrupt()
         self._reading, self.support = reading, support(reading, tuning)
+        if (
+            reading.fit >= tuning.good_fit
+            or math.dist(reading.view_deg, self._enrolled_view_deg) > 2 * tuning.agree_deg
+        ):
+            self._suited_t = t
         if self.support == reading.fit:
             self._whole_t = t
         # A codebook from a frame can fit whatever was in that frame, so only a bundle's needs no second opinion.
@@ -76,7 +82,7 @@ class Track:
         tuning, waited_s = self._tuning, t - self._audited_t
         if waited_s == math.inf or (self._said < -1 and waited_s > tuning.hold_s / 3 and not self._missed):
             return math.inf
-        if (frugal and self._reading.fit > tuning.provisional_fit - 0.1) or waited_s < tuning.urgent_audit_s:
+        if (frugal and self._reading.fit > tuning.good_fit - 0.1) or waited_s < tuning.urgent_audit_s:
             return 0
         # What the L1 solve explained at the last audit needs no network now, nor does a turn that fits well.
         now, then = self._reading, self._audited
@@ -170,7 +176,7 @@ class Track:
     def worth(self, option: Option, look: Look | None) -> float:
         """An interim enrolment always fits better at first, and a change must earn its jolt."""
         fit = option.reading.fit + 0.05 if option.anchored else min(option.reading.fit, self._tuning.face_fit + 0.1)
-        return fit + 0.2 * (look.clarity if look and self.agrees(option) else 0) + 0.03 * option.present
+        return fit + 0.3 * (look.clarity * max(1 - option.apart_deg / 12, 0) if look else 0) + 0.03 * option.present
 
     def judge(self, t: float, look: Look | None, option: Option, crowded: bool) -> Remedy | None:
         """Take the best way of following a face that was assigned. A `crowded` one is partly behind another."""
@@ -178,7 +184,7 @@ class Track:
         backing = support(reading, tuning)
         clarity = look.clarity if look else 0.0
         # The clearer the network's view, the poorer a fit it can vouch for, and the better one it can outvote.
-        agrees = self.agrees(option)
+        agrees, self._apart_deg = self.agrees(option), min(option.apart_deg, 2 * tuning.agree_deg)
         if agrees and merit(reading, tuning) >= tuning.face_fit - math.sqrt(clarity) * (
             tuning.face_fit - tuning.keep_fit
         ):
@@ -195,18 +201,15 @@ class Track:
         tuning, reading = self._tuning, option.reading
         rested = t - self._enrolled_t > tuning.hold_s / 2
         # A first enrolment that has stopped fitting although the head has not turned was of a face on its way in.
-        unturned = math.dist(reading.view_deg, self._enrolled_view_deg) < tuning.agree_deg
-        uncovered = (
-            t - self.first_t < tuning.provisional_s
-            and look.detail == 1
-            and unturned
-            and reading.fit < tuning.provisional_fit
-        )
+        unsuited = look.detail == 1 and t - max(self._suited_t, self._enrolled_t) > tuning.hold_s / 2
+        uncovered = unsuited and t - self.first_t < tuning.provisional_s
         better_by = tuning.provisional_by if uncovered else tuning.better_by * (1 + option.views / tuning.shape_views)
         if not self.named and rested and self._said > 0 and look.quality > better_by * self._quality:
             return self.enrol(t, look, Remedy.ANCHOR)
         passing = support(reading, tuning) > reading.fit and t - self._whole_t < tuning.hold_s  # as a hand does
-        stale = reading.fit < tuning.face_fit - 0.1 and reading.turn_deg < tuning.max_turn_deg / 2
+        stale = (unsuited and look.clarity == 1 and option.apart_deg > tuning.agree_deg / 2) or (
+            reading.fit < tuning.face_fit - 0.1 and reading.turn_deg < tuning.max_turn_deg / 2
+        )
         if (self.state is State.DOUBTED or (stale and rested and not passing)) and (self.recognised or not self.named):
             better = not self.named and self._said > 0 and look.quality > self._quality
             return self.enrol(t, look, Remedy.ANCHOR if better else Remedy.INTERIM)
@@ -232,7 +235,8 @@ class Track:
         """A new codebook has been aligned with this frame."""
         self._follow(t, reading)
         if remedy is Remedy.ANCHOR:
-            self._best_clear_fit, self._enrolled_view_deg = reading.clear_fit, reading.view_deg
+            self._best_clear_fit = reading.clear_fit
+        self._enrolled_view_deg = reading.view_deg
         if self.support < self._tuning.face_fit:  # they have moved while it was made
             self._doubt()
 
@@ -255,4 +259,5 @@ class Track:
     @property
     def confidence(self) -> float:
         """The chance that the pose is within 5 degrees."""
-        return 1 / (1 + math.exp(-12 * (self.support - 0.4)))
+        odds = 12 * (self._reading.fit - 0.4) - 0.25 * self._apart_deg - self._reading.turn_deg / 30 + 1
+        return 1 / (1 + math.exp(-odds))

@@ -58,7 +58,7 @@ class Life:
         (x, y, z), (then_x, then_y, then_z) = reading.place_mm, before.reading.place_mm
         moved_mm = math.hypot(x - then_x * z / then_z, y - then_y * z / then_z)
         # Blur and occluders pass for expressions, so only a face at rest that still fits can show one.
-        steady = moved_mm < 3 * tuning.alive_mm and reading.fit > max(0.9 * before.reading.fit, tuning.exact_fit - 0.1)
+        steady = moved_mm < 3 * tuning.alive_mm and reading.fit > max(0.9 * before.reading.fit, tuning.good_fit)
         if steady and max(map(abs, map(sub, expression, before.expression))) > tuning.alive_expression:
             return True
         if moved_mm < tuning.alive_mm or t - self._probed_t < every_s:

@@ -43,7 +43,7 @@ class Zero:
         if not self._fixed and math.degrees(math.dist(self._mean_rad, self.lasting_rad)) > tuning.zero_deg:
             self.lasting_rad = self._mean_rad
         pull_rad = turn_rad - (self._mean_rad if self._fixed else self.lasting_rad)
-        noise_deg = (tuning.noise_deg + 0.7 * step_deg + tuning.agree_share * look.turn_deg) / look.clarity ** tuning.xc
+        noise_deg = (tuning.noise_deg + 0.7 * step_deg + tuning.agree_share * look.turn_deg) / look.clarity**1.5
         share = 1 - noise_deg**2 / (math.degrees(math.hypot(*pull_rad)) ** 2 + 1e-9)
         self._pull = (share * tuning.pull_share * pull_rad, max(misfit, 0.5)) if share > 0 and misfit else None
 
