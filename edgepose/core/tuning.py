@@ -94,6 +94,7 @@ class Tuning:
     enrols: bool = True
     min_face_px: float = 24.0  # a little under what is promised, as the network's widths vary
     max_turn_deg: float = 50.0  # the network is blind beyond
+    covered_doubt: float = 11.0  # times the usual variance of the depths is added: a mask stands off the face
     provisional_s: float = 2.0  # faces are enrolled on their way in: so long, one that fits poorly is replaced
     provisional_by: float = 0.9  # by any with this share of its quality
     better_by: float = 1.7  # in quality, which is noisy

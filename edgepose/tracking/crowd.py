@@ -11,6 +11,7 @@ from ..core.geometry import Placement
 from ..core.tuning import Tuning
 from ..face.enrol import Draft
 from ..face.model import face_model
+from ..face.shape import ShapeLearner
 from ..formats import bundle
 from .deciding.roster import Roster
 from .deciding.track import Remedy, State, Track
@@ -89,7 +90,7 @@ class Crowd:
         return self.roster.most_urgent(t) is not None or (self._finder.search.due(t) and self.roster.searching(t))
 
     def _lose(self, track: Track) -> None:
-        if self.people[track.key].lose():
+        if self.people[track.key].lose() and not track.picture(self._t):
             self._finder.search.expect(track.place_mm, self._t)
 
     def _follow(self, frame: Image, t: float) -> None:
@@ -104,7 +105,7 @@ class Crowd:
 
     def _watch(self, frame: Image, t: float, track: Track) -> None:
         person = self.people[track.key]
-        if t - track.living_t > self._tuning.lifeless_s / 3:
+        if track.needs_sign_of_life(t):
             every_s = self._tuning.urgent_audit_s * (4 if track.picture(t) else 0.5)
             if person.life.shows(frame, t, person.reading, person.follower.head.expression, every_s):
                 track.living_t = t
@@ -156,6 +157,7 @@ class Crowd:
         for index, (sighting, _, holder) in enumerate(found):
             if holder is not None and roster.tracks[holder].state is State.LOST:
                 self.people[holder].disown(t - self._tuning.quarantine_s)
+                self._enrolling.pop(holder, None)
             if not self._named and sighting and sighting.look.quality and all(index != at for _, at in assigned):
                 self._finder.search.expect(sighting.place_mm, t + self._tuning.urgent_audit_s)
 
@@ -195,7 +197,8 @@ class Crowd:
         yield
         draft = Draft(model, [sighting.face.shot])
         yield
-        return Follower(draft, self._camera, self._tuning), sighting
+        doubt = 1 + self._tuning.covered_doubt * (1 - min(sighting.look.clarity / sighting.look.detail**2, 1))
+        return Follower(draft, self._camera, self._tuning, ShapeLearner(doubt * draft.depth_covariance_mm2)), sighting
 
     def _adopt(self, frame: Image, t: float) -> None:
         for key, (remedy, job) in list(self._enrolling.items()):

@@ -22,6 +22,9 @@ class Reading(NamedTuple):
         return math.hypot(*self.view_deg)
 
 
+NOWHERE = Reading((0, 0, 1e6), 0, 0, 1, (0, 0))
+
+
 class Look(NamedTuple):
     """The landmark network's opinion of one face."""
 

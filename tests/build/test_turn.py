@@ -33,7 +33,7 @@ def built(folder, *arguments):
 
 
 def error_deg(bundle, head):
-    tracker, yaws_deg = Tracker(bundle, CAMERA, tuning=Tuning(learn_fit=2)), 45 * np.sin(np.arange(50) / 8)
+    tracker, yaws_deg = Tracker(bundle, CAMERA, tuning=Tuning(learn_shape=False)), 45 * np.sin(np.arange(50) / 8)
     return np.std([tracker.update(head.render(yaw), index / 30).yaw_deg - yaw for index, yaw in enumerate(yaws_deg)])
 
 

@@ -49,8 +49,10 @@ def test_posit_recovers_a_pose(seed):
 
 def test_marked_points_need_no_network_to_build_or_to_start(frontal, marks_file, puppet, tmp_path, monkeypatch):
     monkeypatch.setattr(Detector, "detect", lambda *_: [])
-    monkeypatch.setattr(Landmarker, "refine", None)
+    mark = Landmarker.mark
+    monkeypatch.setattr(Landmarker, "mark", None)
     tracker = Tracker(built(tmp_path, frontal, "--landmarks", marks_file), CAMERA)
+    monkeypatch.setattr(Landmarker, "mark", lambda *arguments: mark(*arguments)._replace(score=-20))  # it sees no face
     assert turned_deg(tracker, puppet, range(0, 26, 2)) == pytest.approx(24, abs=5)
 
 

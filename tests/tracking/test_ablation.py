@@ -3,28 +3,25 @@
 from functools import cache
 from operator import ne
 
-import cv2
-import numpy as np
 import pytest
 
-from edgepose import Bundle, Tracker
+from edgepose import Bundle, Camera, Tracker
 from edgepose.core.tuning import Tuning
+from edgepose.sources.files import VideoFile
+from tests.support import shared
 from tools.bench.ablate import PARTS
-from tools.rig.synthetic import CAMERA
 
 
 @pytest.fixture(scope="module")
-def poses_with(networks, puppet):
-    """Somebody comes out from behind a board, turns, opens their mouth, and is then blurred and pulled askew."""
-    frames = [puppet.render(30 * np.sin(max(index - 40, 0) / 8), jaw_open=index % 20 / 25) for index in range(110)]
-    for index, frame in enumerate(frames[:30]):
-        frame[:, : 305 - 3 * index] = 90
-    for frame in frames[70:]:
-        frame[245:] = np.roll(cv2.blur(frame[245:], (15, 15)), 14, axis=1)
+def poses_with(networks):
+    """A face that turns and grimaces, and is enrolled while half hidden."""
+    frames = [frame.image for frame in VideoFile(shared("bench/people/p44.mp4"))]
+    for index, frame in enumerate(frames[:12]):
+        frame[:, : 230 - 10 * index] = 90
 
     @cache
     def run(part):
-        tracker = Tracker(Bundle((), networks), CAMERA, tuning=Tuning(**PARTS[part]))
+        tracker = Tracker(Bundle((), networks), Camera.assumed(512, 512), tuning=Tuning(**PARTS[part]))
         return [tracker.update(frame, index / 30)._replace(compute_ms=0) for index, frame in enumerate(frames)]
 
     return run

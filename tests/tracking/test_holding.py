@@ -75,22 +75,21 @@ def test_found_again_anywhere_within_half_a_second(bundle, puppet, position_m):
 
 
 @pytest.mark.parametrize("position_m", [(0.85, 0.6, 2.0), (-0.85, -0.55, 2.0), (0.4, -0.3, 2.0), (-0.2, 0.1, 0.6)])
-def test_a_scene_that_moves_all_over_is_searched_in_turn_and_within_a_budget(bundle, puppet, position_m, monkeypatch):
+@pytest.mark.parametrize("fps", [5, 15])
+def test_a_scene_that_moves_all_over_is_searched_everywhere_and_within_a_budget(
+    bundle, puppet, position_m, fps, monkeypatch
+):
     looks, detect = [], Detector.detect
     monkeypatch.setattr(Detector, "detect", lambda *arguments: looks.append(1) or detect(*arguments))
-    rooms = [np.roll(backdrop(), 45 * index, axis=1) for index in range(135)]
-    returned = [puppet.render(position_m=position_m, onto=room) for room in rooms[60:]]
-    poses = track(bundle, [puppet.render()] * 5 + rooms[:60] + returned)
-    assert poses[-1].position_m == pytest.approx(position_m, rel=0.05, abs=0.01)
-    assert len(looks) < 40
-
-
-@pytest.mark.parametrize("position_m", [(0.85, 0.6, 2.0), (-0.85, -0.55, 2.0), (0.4, -0.3, 2.0)])
-def test_a_slow_camera_is_searched_as_often(bundle, puppet, position_m):
-    rooms, tracker = [np.roll(backdrop(), 45 * index, axis=1) for index in range(19)], Tracker(bundle, CAMERA)
-    frames = [puppet.render(), *rooms[:6], *(puppet.render(position_m=position_m, onto=room) for room in rooms[6:])]
-    poses = [tracker.update(frame, index / 5) for index, frame in enumerate(frames)]
-    assert poses[-1].position_m == pytest.approx(position_m, rel=0.05, abs=0.01)
+    tracker, room = Tracker(bundle, CAMERA), backdrop()
+    for index in range(20 * fps):
+        frame = np.roll(room, 45 * index, axis=1)
+        if tracker.update(
+            puppet.render(position_m=position_m, onto=frame) if index > fps else frame, index / fps
+        ).quaternion:
+            break
+    assert fps < index < 17 * fps
+    assert len(looks) < 30 + 4 * index / fps
 
 
 def test_seventy_degrees_and_fast_shakes(bundle, puppet):

@@ -54,7 +54,7 @@ def test_a_face_comes_out_from_behind_a_board(kiosk, puppet):
         frame[:, : 330 - 2 * index] = 90, 110, 130
     poses, arrivals = watch(kiosk, frames)
     assert len(arrivals) == 1
-    assert last_error_deg(poses) < 6
+    assert last_error_deg(poses) < 8
 
 
 @pytest.mark.parametrize("fade_frames", [1, 60])

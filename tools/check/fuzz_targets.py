@@ -248,7 +248,7 @@ def kernels(rng, samples):
         quaternion = rng.normal(0, pick(rng, (0.1, 0.4, 9)), 4) + np.array([0, 0, 0, 1])
         head = Head(quaternion / np.linalg.norm(quaternion), position_mm, rng.uniform(-1.5, 1.5, 6))
         assert 0 <= aligner.align(frame, head, 3) <= 1.01
-        aligner.remember(True)
+        aligner.remember()
 
 
 def tracking(rng, samples):

@@ -38,11 +38,13 @@ class Roster:
         return holding[: self._max_faces]
 
     def _room(self, t: float, besides: Track | None = None) -> bool:
-        """A named person's place is open while a clearly better face may turn up."""
-        taken = 0
-        for track in self.tracks.values():
-            taken += track is not besides and track.holds_place(t) and not track.picture(t) and track.certain
-        return taken < self._max_faces
+        """A place is open until a living face has it, and a named person's while a better face may turn up."""
+        taken = sum(
+            track.holds_place(t) and track.living(t) and track.certain
+            for track in self.tracks.values()
+            if track is not besides
+        )
+        return taken < self._max_faces or besides in self.present(t)
 
     def wanted(self, t: float) -> list[Track]:
         """Those whom a face that the search finds may belong to."""
@@ -162,8 +164,12 @@ class Roster:
             for odds, track in rivals
         ):
             return False
-        if len(pictures := [track for track in self.tracks.values() if track.picture(t)]) >= MAX_PICTURES:
-            min(pictures, key=lambda each: each.first_t).lose(-math.inf)
+        lifeless = [track for track in self.tracks.values() if track.holds_place(t) and not track.living(t)]
+        if len(lifeless) >= MAX_PICTURES:  # a wall of posters takes turns, slowly
+            oldest = min(lifeless, key=lambda track: track.first_t)
+            if t - oldest.first_t < MAX_PICTURES * tuning.newcomer_s:
+                return False
+            oldest.lose(-math.inf)
         return True
 
     def settle(self) -> None:

@@ -4,7 +4,7 @@ import math
 from enum import Enum, auto
 
 from ...core.tuning import Tuning
-from ..evidence import Candidate, Look, Option, Place, Reading, apart_mm
+from ..evidence import NOWHERE, Candidate, Look, Option, Place, Reading, apart_mm
 from .identity import likeness_odds, merit, merit_odds, support
 
 
@@ -31,8 +31,8 @@ class Track:
         self._interrupted, self._enrolled_view_deg = False, (0.0, 0.0)
         self.support = self.merit = 0.0  # in this frame; the best so far
         self.first_t = self.seen_t = self.living_t = -math.inf
-        self._reading = self._audited = Reading(self.place_mm, 0, 0, 0, (0, 0))  # the last; the one at the last audit
-        self._best_clear_fit = self._quality = 0.0  # of the anchor
+        self._reading = self._audited = NOWHERE  # the last; the one at the last audit
+        self._best_clear_fit = self._quality = self._clarity = 0.0  # of the anchor
         self._audited_t = self._weighed_t = self._enrolled_t = -math.inf
         self._confirmed_t = self._whole_t = -math.inf  # when it was last surely a face; last uncovered
         self._detail, self._apart_deg = 1.0, 0.0  # at the last audit
@@ -91,7 +91,13 @@ class Track:
             novelty += math.dist(now.view_deg, then.view_deg) / tuning.novel_deg * (tuning.exact_fit - now.fit)
         doubts = (self._missed > 0) + (self.support < tuning.face_fit) + (self._said < 0)
         # The network says little of a small face.
-        return waited_s * self._detail**3 * (1 + 3 * doubts + 8 * novelty**2) / tuning.audit_s / (1 + frugal)
+        return (
+            waited_s
+            * (1 if self._missed else self._detail**3)
+            * (1 + 3 * doubts + 8 * novelty**2)
+            / tuning.audit_s
+            / (1 + frugal)
+        )
 
     def audited(self, t: float) -> None:
         """Until `judge` hears of a face, there was none. The network is blind to profiles."""
@@ -183,15 +189,14 @@ class Track:
         tuning, reading = self._tuning, option.reading
         backing = support(reading, tuning)
         clarity = look.clarity if look else 0.0
+        weight = clarity * look.detail**2 * max(1 - (look.turn_deg / tuning.max_turn_deg) ** 2, 0) if look else 0.0
         # The clearer the network's view, the poorer a fit it can vouch for, and the better one it can outvote.
         agrees, self._apart_deg = self.agrees(option), min(option.apart_deg, 2 * tuning.agree_deg)
         if agrees and merit(reading, tuning) >= tuning.face_fit - math.sqrt(clarity) * (
             tuning.face_fit - tuning.keep_fit
         ):
             self._follow(t, reading)
-        elif backing < tuning.keep_fit + (not agrees) * clarity * (look.detail**2 if look else 0) * (
-            tuning.exact_fit - tuning.keep_fit
-        ):
+        elif backing < tuning.keep_fit + (not agrees) * weight * (tuning.exact_fit - tuning.keep_fit):
             self.state, self._missed = State.DOUBTED, tuning.missed_audits
         if not (look and look.quality) or crowded or self.odds < tuning.sure_odds * (0.8 - clarity):
             return None
@@ -201,7 +206,7 @@ class Track:
         tuning, reading = self._tuning, option.reading
         rested = t - self._enrolled_t > tuning.hold_s / 2
         # A first enrolment that has stopped fitting although the head has not turned was of a face on its way in.
-        unsuited = look.detail == 1 and t - max(self._suited_t, self._enrolled_t) > tuning.hold_s / 2
+        unsuited = not self.named and look.detail == 1 and t - max(self._suited_t, self._enrolled_t) > tuning.hold_s / 2
         uncovered = unsuited and t - self.first_t < tuning.provisional_s
         better_by = tuning.provisional_by if uncovered else tuning.better_by * (1 + option.views / tuning.shape_views)
         if not self.named and rested and self._said > 0 and look.quality > better_by * self._quality:
@@ -226,14 +231,16 @@ class Track:
         self.seen_t = self._confirmed_t = self._audited_t = t
 
     def enrol(self, t: float, look: Look, remedy: Remedy) -> Remedy:
-        self._enrolled_t = t
+        self._enrolled_t, self._clarity = t, look.clarity
         if remedy is Remedy.ANCHOR:
             self._quality = look.quality
         return remedy
 
     def enrolled(self, t: float, reading: Reading, remedy: Remedy) -> None:
         """A new codebook has been aligned with this frame."""
+        unsure = self.state is State.ENROLLING and self._clarity < 0.5
         self._follow(t, reading)
+        self._missed = int(unsure)  # it needs a second look before it can be a visitor
         if remedy is Remedy.ANCHOR:
             self._best_clear_fit = reading.clear_fit
         self._enrolled_view_deg = reading.view_deg
@@ -250,6 +257,9 @@ class Track:
     def living(self, t: float) -> bool:
         return t - self.living_t < self._tuning.lifeless_s
 
+    def needs_sign_of_life(self, t: float) -> bool:
+        return t - self.living_t > self._tuning.lifeless_s / 3 and (self.named or not self._missed)
+
     def picture(self, t: float) -> bool:
         return not self.living(t) and t - self.first_t > self._tuning.newcomer_s
 
@@ -259,5 +269,5 @@ class Track:
     @property
     def confidence(self) -> float:
         """The chance that the pose is within 5 degrees."""
-        odds = 12 * (self._reading.fit - 0.4) - 0.25 * self._apart_deg - self._reading.turn_deg / 30 + 1
+        odds = 12 * (self._reading.fit - 0.4) - 0.25 * self._apart_deg - self._reading.turn_deg / 30 + 1.6
         return 1 / (1 + math.exp(-odds))

@@ -20,11 +20,13 @@ class Finder:
         self._scout, self._sideline, self._camera, self._tuning = scout, sideline, camera, tuning
         self.search = Search(camera, scout.detector.model.reach, tuning)
         self._job: Future[list[Find]] | None = None
+        self._started = False
 
     def start(self, frame: Image, t: float, followed: list[Place]) -> None:
         if where := self.search.glance(frame, t, followed, able=self._job is None and self._sideline.rested):
-            picture = self._sideline.kept(frame, awaited=True)
-            self._job = self._sideline.start(lambda: self._faces_in(picture, where, followed))
+            sideline, self._started = self._sideline if self._started else Sideline(None), True  # nobody is tracked yet
+            picture = sideline.kept(frame, awaited=True)
+            self._job = sideline.start(lambda: self._faces_in(picture, where, followed))
 
     def take(self) -> list[Find] | None:
         """What a finished search has found."""

@@ -13,7 +13,7 @@ from ...face.enrol import Draft
 from ...face.shape import ShapeLearner
 from ...kernels.builds import Aligner
 from ...kernels.head import Head, Predictor, head_at
-from ..evidence import Reading
+from ..evidence import NOWHERE, Reading
 
 COARSE_PASSES = 3  # at most; they stop once the head stays put
 _MAX_YAW_DEG, _MAX_PITCH_DEG = 88, 72  # just past the synthesized views
@@ -44,8 +44,8 @@ class Follower:
     def _reading(self) -> Reading:
         aligner = self.aligner
         yaw_deg, pitch_deg = aligner.view_deg
-        if abs(yaw_deg) > _MAX_YAW_DEG or abs(pitch_deg) > _MAX_PITCH_DEG:
-            return Reading(aligner.face_mm, 0.0, 0.0, 1.0, (yaw_deg, pitch_deg))
+        if not aligner.fit or abs(yaw_deg) > _MAX_YAW_DEG or abs(pitch_deg) > _MAX_PITCH_DEG:
+            return NOWHERE
         return Reading(aligner.face_mm, aligner.fit, aligner.clear_fit, aligner.error, (yaw_deg, pitch_deg))
 
     def follow(self, frame: Image, t: float) -> Reading:

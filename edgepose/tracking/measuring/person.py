@@ -10,7 +10,7 @@ from ...core.geometry import Placement, rotation_about, rotvec_of
 from ...core.tuning import Tuning
 from ...face.appearance import Appearance
 from ...kernels.head import Head, Smoother
-from ..evidence import Likeness, Option, Reading, apart_mm
+from ..evidence import NOWHERE, Likeness, Option, Reading, apart_mm
 from .follower import Follower
 from .glimpse import Glimpse
 from .life import Life
@@ -46,7 +46,7 @@ class Person:
         self._looks: deque[tuple[float, Appearance, float]] = deque()
         self._smoother, self._easing = None if raw else Smoother(tuning), Easing()
         self.shown, self._eased = Head(), Head()
-        self.reading = Reading((0, 0, 1), 0, 0, 1, (0, 0))
+        self.reading = NOWHERE
         self._afresh, self._jumps = True, True
 
     @property
@@ -159,7 +159,7 @@ class Person:
         self._glimpse, self.clarity = Glimpse(sighting.face), sighting.look.clarity / sighting.look.detail**2
         turn_rad = rotvec_of(Placement.of(self.follower.trial).rotation.T @ sighting.rotation)
         step_deg = math.dist(Placement.of(self.follower.head).view_deg, self.reading.view_deg)
-        self.using.zero.observe(turn_rad, sighting.look, self.reading.fit, step_deg)
+        self.using.zero.observe(turn_rad, sighting.look, self.reading, step_deg)
         if remember and (not self._looks or t - self._looks[-1][0] >= _LOOK_GAP_S):
             self._looks.append((t, sighting.appearance, sighting.look.clarity * sighting.look.detail))
         if len(self._looks) > _KEPT_LOOKS:
@@ -178,7 +178,7 @@ class Person:
             turn_rad = rotvec_of(Placement.of(follower.trial).rotation.T @ rotation)
             self._easing.bridge(self.follower.trial, follower.trial)
             zero = Zero(self._tuning, False, turn_rad, old.weight * 0.5 * self.reading.fit)
-        zero.observe(rotvec_of(sighting.placement.rotation.T @ sighting.rotation), sighting.look, 1.0)
+        zero.observe(rotvec_of(sighting.placement.rotation.T @ sighting.rotation), sighting.look, self.reading)
         self.using, self._afresh, self._glimpse = Enrolment(follower, zero), True, Glimpse(sighting.face)
         self.anchor, self._interim = (self.using, None) if anchor else (self.anchor, self.using)
         self.clarity = sighting.look.clarity / sighting.look.detail**2
@@ -191,7 +191,7 @@ class Person:
     def settle(self, t: float) -> None:
         """Accept this frame's alignment, and make `shown` the head to publish."""
         assert self.using is not None
-        follower, turn_rad = self.using.follower, self.using.zero.turn_rad(self.reading.fit)
+        follower, turn_rad = self.using.follower, self.using.zero.turn_rad(self.reading)
         follower.accept(t, self._afresh)
         if self._jumps:
             self._easing.jump(turn_rad)

@@ -4,6 +4,7 @@ import math
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import cycle
 
 import cv2
 import numpy as np
@@ -17,10 +18,11 @@ from .scene import Scene, shifted
 
 SMALLEST_FACE_PX = 28
 GLANCE_S = 0.12
-IDLE_TILE_S = 2.5  # with nothing new, the tile that has waited longest is searched this often
+# All tiles are also searched in turn, so that no face is missed for ever: one in this time, or after this many others.
+IDLE_TILE_S, _SWEEP_EVERY = 2.5, 4
 _FIRST_TILES = 70  # every tile up to 1920x1080, so that a single picture gets a pose
 _SAVED_TILES = 8  # of the budget, for when somebody comes
-_UNSEEN, _AGEING = 0.06, 1e-4  # the suspicion of a cell that has just come into view, and of any in each idle step
+_UNSEEN = 0.06  # the suspicion of a cell that has just come into view
 _HABIT, _HABIT_S = 0.6, 1.5  # what a search leaves of the interest in a place, and how soon it is back
 _TURNING = 0.2  # of the usual suspicion: a turning camera sees false changes
 _BESIDE = np.ones((1, 3), np.uint8)
@@ -52,6 +54,7 @@ class Search:
         self._sides_px = sorted({tile.side for tile in self._first})
         self._suspicion = [np.zeros(self._scene.shape, np.float32) for _ in self._sides_px]
         self._glanced_t = self._searched_t = -math.inf
+        self._sweep, self._unswept = cycle(self._first), 0
         self._expected: deque[_Expected] = deque(maxlen=16)
         self._interest = np.ones(self._scene.shape, np.float32)  # falls where change turns out to be nobody
         self._saved, self._most = float(_SAVED_TILES), 0.0  # no tile is worth more
@@ -102,13 +105,18 @@ class Search:
         earned, waited_s = self._tuning.tiles_a_second * min(step_s, 0.5), t - self._searched_t
         self._saved = min(self._saved + earned, _SAVED_TILES)
         # The longer nothing has been searched, the less change it takes.
-        least = self._tuning.worth_a_tile / (1 + (waited_s / _PATIENCE_S) ** 3) if waited_s < IDLE_TILE_S else 0
+        least = self._tuning.worth_a_tile / (1 + (waited_s / _PATIENCE_S) ** 3)
         chosen: list[Tile] = []
-        while able and self._saved >= 1 and self._most >= least and len(chosen) < max(round(earned), 1):
-            if tile := self._best(least):
-                self._saved, self._searched_t, least = self._saved - 1, t, self._tuning.worth_a_tile
-                self._interest += min(waited_s / _HABIT_S, 1) * (1 - self._interest)
-                chosen.append(tile)
+        while able and self._saved >= 1 and len(chosen) < max(round(earned), 1):
+            if t - self._searched_t >= IDLE_TILE_S or self._unswept >= _SWEEP_EVERY:
+                tile, self._unswept = next(self._sweep), 0
+            elif self._most >= least and (best := self._best(least)):
+                tile, self._unswept = best, self._unswept + 1
+            else:
+                break
+            self._saved, self._searched_t = self._saved - 1, t
+            self._interest += min(waited_s / _HABIT_S, 1) * (1 - self._interest)
+            chosen.append(tile)
         return chosen
 
     def _note_change(self, frame: Image, t: float, followed: Iterable[Place]) -> None:
@@ -141,8 +149,6 @@ class Search:
         """The tile with the most suspicion for its size, which is then cleared."""
         cell_px, options = self._scene.cell_px, []
         for suspicion, side_px in zip(self._suspicion, self._sides_px, strict=True):
-            if not least:
-                suspicion += _AGEING
             core = max(round(0.7 * side_px / cell_px), 1) | 1  # a face nearer the edge may be cut
             sums = cv2.boxFilter(suspicion, -1, (core, core), normalize=False, borderType=cv2.BORDER_CONSTANT)
             _, most, _, (x, y) = cv2.minMaxLoc(sums)

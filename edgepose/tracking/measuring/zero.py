@@ -8,7 +8,7 @@ from ...core.arrays import Floats
 from ...core.geometry import Placement, compose, quaternion_about, rotation_about, rotvec_of
 from ...core.tuning import Tuning
 from ...kernels.head import Head
-from ..evidence import Look
+from ..evidence import Look, Reading
 
 _EASE_S, _SHIFT_EASE_S = 0.15, 0.5
 NO_TURN: Floats = np.zeros(3)
@@ -30,13 +30,14 @@ class Zero:
         self.lasting_rad = self._mean_rad = NO_TURN if turn_rad is None else turn_rad
         self._pull: tuple[Floats, float] | None = None
 
-    def _misfit(self, fit: float) -> float:
-        tuning = self._tuning
+    def _misfit(self, reading: Reading) -> float:
+        """A part that fits perfectly holds the pose, whatever covers the rest."""
+        tuning, fit = self._tuning, max(reading.fit, 1 - 3 * (1 - reading.clear_fit))
         return min(max((tuning.exact_fit - fit) / (tuning.exact_fit - tuning.face_fit - 0.1), 0), 1)
 
-    def observe(self, turn_rad: Floats, look: Look, fit: float, step_deg: float = 0) -> None:
+    def observe(self, turn_rad: Floats, look: Look, reading: Reading, step_deg: float = 0) -> None:
         """`step_deg` is how far the head has turned since the last frame, which blurs it."""
-        tuning, misfit = self._tuning, self._misfit(fit)
+        tuning, misfit = self._tuning, self._misfit(reading)
         weight = look.clarity**2 * math.exp(-((look.turn_deg / _FRONTAL_DEG) ** 2)) * (1 - 0.8 * misfit)
         self.weight = min(self.weight + weight, _MOST_LOOKS)
         self._mean_rad = self._mean_rad + weight / (self.weight + 1e-3) * (turn_rad - self._mean_rad)
@@ -47,11 +48,11 @@ class Zero:
         share = 1 - noise_deg**2 / (math.degrees(math.hypot(*pull_rad)) ** 2 + 1e-9)
         self._pull = (share * tuning.pull_share * pull_rad, max(misfit, 0.5)) if share > 0 and misfit else None
 
-    def turn_rad(self, fit: float) -> Floats:
+    def turn_rad(self, reading: Reading) -> Floats:
         """The pull goes as the fit comes back."""
         if self._pull is None:
             return self.lasting_rad
-        return self.lasting_rad + self._pull[0] * min(self._misfit(fit) / self._pull[1], 1)
+        return self.lasting_rad + self._pull[0] * min(self._misfit(reading) / self._pull[1], 1)
 
 
 class Easing:

@@ -176,3 +176,10 @@ def test_whatever_people_do_a_face_has_one_track_and_an_arrival_one_departure(se
     )
     assert arrivals == departures
     assert arrivals
+
+
+def test_a_wall_of_posters_keeps_no_visitor_out_and_is_not_enrolled_over_and_over():
+    stage, wall = Stage(), [Face(f"p{number}", 400 * number + 400, living=False) for number in range(12)]
+    stage.play(10, *wall)
+    assert list(stage.play(9, Face("a"), *wall)) == ["a"]
+    assert len(stage.remedies) <= 8 + 19
