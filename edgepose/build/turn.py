@@ -28,7 +28,7 @@ ROUNDS = 2  # of refining the shape and synthesizing again
 PASSES = 2  # over the footage in each
 SHOT_SPACING_DEG = 7.0
 # Every frame is settled, since it may be built into the atoms, and none is enrolled on the way.
-_TUNING = Tuning(learn_shape_every_s=0, jump_px=-1, min_face_px=16, enrols=False, sure_merit=0.58)
+_TUNING = Tuning(learn_shape_every_s=0, jump_px=-1, min_face_px=16, renews=False, sure_merit=0.58)
 _SHOT_FIT = 0.4
 
 

@@ -91,7 +91,7 @@ class Tuning:
     hold_s: float = 0.7  # a hand passes in this time: so long a face keeps its place
 
     # Enrolling from a frame.
-    enrols: bool = True
+    renews: bool = True  # whether anybody is enrolled a second time
     min_face_px: float = 24.0  # a little under what is promised, as the network's widths vary
     max_turn_deg: float = 50.0  # the network is blind beyond
     covered_doubt: float = 11.0  # times the usual variance of the depths is added: a mask stands off the face

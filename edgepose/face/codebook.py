@@ -14,6 +14,8 @@ from .classifier import FEATURES
 
 THUMBNAIL_MM = 115.0  # the side of the whole-face pictures, which stop short of the hair and the room
 MAX_VIEWS_A_SIDE = 37
+_IN_TRIANGLE = np.zeros((ATOMS, ATOMS), int)  # where each element of a symmetric matrix is stored
+_IN_TRIANGLE[np.triu_indices(ATOMS)] = _IN_TRIANGLE.T[np.triu_indices(ATOMS)] = np.arange(ATOMS * (ATOMS + 1) // 2)
 
 
 def quantise(atoms: Floats) -> NDArray[np.int8]:
@@ -75,15 +77,16 @@ class Codebook:
         if not np.array_equal(covariance, covariance.T) or np.linalg.eigvalsh(covariance)[0] < 1e-3:
             raise InputError("its depth_covariance_mm2 is not a covariance")
 
-    @property
+    @cached_property
     def ready(self) -> NDArray[np.uint8]:
-        """Which cells of the view grid are drawn: all, unlike a draft's."""
-        return np.ones(self.factors.shape[:2], np.uint8)
+        """Which cells of the view grid `supply` has unpacked. The others take no memory."""
+        return np.zeros(self.factors.shape[:2], np.uint8)
 
     @cached_property
     def square_factors(self) -> NDArray[np.float32]:
         """The symmetric matrices whose upper triangles `factors` holds."""
-        rows, columns = np.triu_indices(ATOMS)
-        index = np.empty((ATOMS, ATOMS), int)
-        index[rows, columns] = index[columns, rows] = np.arange(len(rows))
-        return np.take(self.factors.astype(np.float32), index, axis=-1)
+        return np.zeros((*self.factors.shape[:3], ATOMS, ATOMS), np.float32)
+
+    def supply(self, pitch: int, yaw: int) -> None:
+        self.square_factors[pitch, yaw] = self.factors[pitch, yaw][:, _IN_TRIANGLE]
+        self.ready[pitch, yaw] = True

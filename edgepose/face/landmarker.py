@@ -1,5 +1,6 @@
 """Recover a face's 468 points in 3D with MediaPipe's landmark network."""
 
+import math
 from typing import NamedTuple
 
 import cv2
@@ -42,6 +43,14 @@ class Aim(NamedTuple):
         low, high = flat.min(axis=1), flat.max(axis=1)
         return cls(camera_from_view @ (*(low + high) / 2, 1), camera_from_view[:, 0], float((high - low).max()))
 
+    @property
+    def possible(self) -> bool:
+        """Far outside its picture, a lens's distortion gives any direction at all."""
+        centre, across = self.centre.tolist(), self.across.tolist()
+        return (
+            0.2 * math.hypot(*centre) < centre[2] and 1e-9 < math.hypot(*across[:2]) < 1e6 and 1e-4 < self.size_rad < 3
+        )
+
     def turned(self, quarters: int) -> "Aim":
         across = cross(self.centre, self.across) if quarters % 2 else self.across
         return self._replace(across=-across if quarters > 1 else across)
@@ -73,6 +82,9 @@ class Marks(NamedTuple):
         return Aim.around(face, self.camera_from_crop)._replace(across=across)
 
 
+_NO_FACE = Marks(-math.inf, np.zeros((SIDE_PX, SIDE_PX), np.uint8), np.zeros((points.COUNT, 3)), np.eye(3), 1, 0)
+
+
 class Landmarker:
     def __init__(self, model: bytes) -> None:
         self._network = Network(model, low=0)
@@ -82,6 +94,8 @@ class Landmarker:
         return score.item(), raw.reshape(-1, 3) - (SIDE_PX / 2, SIDE_PX / 2, 0)
 
     def mark(self, picture: Image, camera: Camera, aim: Aim) -> Marks:
+        if not aim.possible:
+            return _NO_FACE
         camera_from_crop = look_along(aim.centre, cross(aim.centre, aim.across))
         focal_px = SIDE_PX / (_CROP_PER_FACE * aim.size_rad)
         crop = aimed_crop(picture, camera, camera_from_crop, focal_px, SIDE_PX)

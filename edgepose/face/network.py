@@ -17,7 +17,8 @@ class Network:
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.enable_cpu_mem_arena, options.log_severity_level = 1, False, 3
+        options.intra_op_num_threads, options.log_severity_level = 1, 3
+        options.enable_cpu_mem_arena = options.enable_mem_pattern = False  # they hold megabytes, and gain no time
         self._session = onnxruntime.InferenceSession(without_prelu(model), options, ["CPUExecutionProvider"])
         self._low = low
 

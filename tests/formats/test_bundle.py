@@ -29,6 +29,7 @@ def test_the_stored_factor_inverts_its_dictionary(bundle):
     corners = codebook.atoms[0, 6:8, 9:11, 3].reshape(4, -1)
     atoms = np.vstack([corners, codebook.negatives[3]]) / ATOM_SCALE
     identity = np.eye(len(atoms))
+    codebook.supply(6, 9)
     assert codebook.square_factors[6, 9, 3] @ (identity + atoms @ atoms.T) == pytest.approx(identity, abs=5e-3)
 
 

@@ -36,6 +36,8 @@ def test_a_head_anywhere_at_all_gives_a_finite_fit(bundle):
 
 def test_aligning_allocates_nothing(bundle, puppet):
     aligner, frame, head = builds.Aligner(bundle.people[0].codebook, CAMERA, DEFAULT_TUNING), puppet.render(), Head()
+    for cell in np.ndindex(bundle.people[0].codebook.ready.shape):
+        bundle.people[0].codebook.supply(*cell)
     aligner.align(frame, head, 3)
     tracemalloc.start()
     aligner.align(frame, head, 3)

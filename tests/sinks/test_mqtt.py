@@ -105,7 +105,7 @@ def test_a_broker_that_is_late_killed_and_restarted(serve, broker, keep):
 def test_a_stalled_broker_stops_no_frames_and_builds_no_backlog(serve, broker, keep, stall_s):
     seen = keep(Subscriber(broker))
     service = serve("--mqtt", broker.url, "--fps", 200)
-    until(lambda: len(seen.received) > 200)
+    until(lambda: len(seen.received) > 700)  # the first audit has taken its memory by then
     memory_mb, stalled_at = service.memory_mb(), time.monotonic()
     broker.stall()
     until(lambda: frames_between(service, stalled_at + stall_s, np.inf))

@@ -58,7 +58,7 @@ def test_unplugging(serve, line):
 def test_a_stalled_reader_stops_no_frames_and_builds_no_backlog(serve, line):
     # Text at this rate fills the terminal's buffers in well under a second.
     service = serve("--serial", line.path, "--serial-format", "text", "--serial-baud", 4_000_000, "--fps", 500)
-    until(lambda: len(line.read()) > 500)
+    until(lambda: len(line.read("pose")) > 1700)  # the first audit has taken its memory by then
     memory_mb, stalled_at = service.memory_mb(), time.monotonic()
     until(lambda: sum(record["t"] > stalled_at for record in service.records()) > 1500)
     resumed_at = time.monotonic()

@@ -82,13 +82,13 @@ def test_a_scene_that_moves_all_over_is_searched_everywhere_and_within_a_budget(
     looks, detect = [], Detector.detect
     monkeypatch.setattr(Detector, "detect", lambda *arguments: looks.append(1) or detect(*arguments))
     tracker, room = Tracker(bundle, CAMERA), backdrop()
-    for index in range(20 * fps):
+    for index in range(30 * fps):
         frame = np.roll(room, 45 * index, axis=1)
         if tracker.update(
             puppet.render(position_m=position_m, onto=frame) if index > fps else frame, index / fps
         ).quaternion:
             break
-    assert fps < index < 17 * fps
+    assert fps < index < 25 * fps
     assert len(looks) < 30 + 4 * index / fps
 
 

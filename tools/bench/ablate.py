@@ -20,7 +20,7 @@ PARTS = {
     "The robust energy": {"outlier_sigmas": 1e3},
     "The velocity in the prediction": {"momentum": 0},
     "The network's correction of a poor fit": {"pull_share": 0},
-    "Enrolling again": {"better_by": 1e3, "provisional_s": 0},
+    "Enrolling again": {"renews": False},
 }
 
 

@@ -198,7 +198,7 @@ class Track:
             self._follow(t, reading)
         elif backing < tuning.keep_fit + (not agrees) * weight * (tuning.exact_fit - tuning.keep_fit):
             self.state, self._missed = State.DOUBTED, tuning.missed_audits
-        if not (look and look.quality) or crowded or self.odds < tuning.sure_odds * (0.8 - clarity):
+        if not (look and look.quality and tuning.renews) or crowded or self.odds < tuning.sure_odds * (0.8 - clarity):
             return None
         return self._remedy(t, look, option)
 

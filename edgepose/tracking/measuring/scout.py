@@ -43,7 +43,7 @@ class Sighting:
             @ self.placement.rotation
         )
         turn_deg, width_px, inside = face.turn_deg, face.width_px, face.in_picture
-        usable = tuning.enrols and width_px >= tuning.min_face_px and turn_deg <= tuning.max_turn_deg and inside >= 0.7
+        usable = width_px >= tuning.min_face_px and turn_deg <= tuning.max_turn_deg and inside >= 0.7
         mouth_mm = face.gap_mm(points.INNER_LIPS[:1], points.INNER_LIPS[1:])
         eyes = min(max(face.gap_mm(points.UPPER_LIDS, points.LOWER_LIDS) / _OPEN_EYE_MM, 0.8), 1)
         posed = math.exp(-((turn_deg / _POOR_TURN_DEG) ** 2) - min(mouth_mm / _POOR_MOUTH_MM, 0.7) ** 2)

@@ -105,7 +105,7 @@ class Search:
         earned, waited_s = self._tuning.tiles_a_second * min(step_s, 0.5), t - self._searched_t
         self._saved = min(self._saved + earned, _SAVED_TILES)
         # The longer nothing has been searched, the less change it takes.
-        least = self._tuning.worth_a_tile / (1 + (waited_s / _PATIENCE_S) ** 3)
+        least = self._tuning.worth_a_tile / (1 + (min(waited_s, IDLE_TILE_S) / _PATIENCE_S) ** 3)
         chosen: list[Tile] = []
         while able and self._saved >= 1 and len(chosen) < max(round(earned), 1):
             if t - self._searched_t >= IDLE_TILE_S or self._unswept >= _SWEEP_EVERY:
