@@ -1,7 +1,6 @@
 """How a face looks, with its pose taken out: enough to tell for some seconds whether it is still the same one."""
 
 import math
-from statistics import fmean
 from typing import NamedTuple
 
 import cv2
@@ -55,8 +54,9 @@ class Appearance(NamedTuple):
 
         Each is of the half of the face that agrees best: a hand or a grin spoils a part, and another person the whole.
         """
-        shading = fmean(sorted(np.einsum("ij,ij->i", self.shading, other.shading).tolist())[len(_REGIONS) // 2 :])
+        best = sorted(np.einsum("ij,ij->i", self.shading, other.shading).tolist())[len(_REGIONS) // 2 :]
+        shading = sum(best) / len(best)
         if self.chroma is None or other.chroma is None:
             return shading, None
         differences = sorted(map(math.hypot, *(self.chroma - other.chroma).T.tolist()))
-        return shading, fmean(differences[: len(differences) // 2])
+        return shading, sum(differences[: len(differences) // 2]) / (len(differences) // 2)

@@ -48,7 +48,7 @@ _BLEND_DEG = 10
 _BATCH = 32  # views at a time, which keeps a device's memory low
 
 
-def _grey_texture(model: FaceModel, shot: Shot) -> Texture:
+def grey_texture(model: FaceModel, shot: Shot) -> Texture:
     return softened(texture(model, shot, grey=True))
 
 
@@ -134,10 +134,15 @@ class Draft:
     mm_per_px, step_deg, pivot_mm = MM_PER_PX, float(STEP_DEG), _packed(PIVOT_MM)
 
     def __init__(
-        self, model: FaceModel, shots: Sequence[Shot], depth_covariance_mm2: Floats | None = None, phases: int = 1
+        self,
+        model: FaceModel,
+        shots: Sequence[Shot],
+        depth_covariance_mm2: Floats | None = None,
+        phases: int = 1,
+        skins: list[Texture] | None = None,
     ) -> None:
         self._model, self._phases = model, phases
-        self._skins, self._weights = [_grey_texture(model, shot) for shot in shots], _shot_weights(shots)
+        self._skins, self._weights = skins or [grey_texture(model, shot) for shot in shots], _shot_weights(shots)
         frontal = synthesize(model, self._skins[0], np.eye(3))
         self._landmarks = points_mm, _, units_mm = choose_landmarks(model, frontal)
         if depth_covariance_mm2 is None:

@@ -3,13 +3,15 @@
 import ctypes
 
 _LIBC = ctypes.CDLL(None)
-_M_ARENA_MAX = -8
+_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
+_LARGE_BYTES = 400_000
 
 
 def share_one_heap() -> None:
     """Call before any thread starts. A thread's own heap would never be trimmed."""
     if hasattr(_LIBC, "mallopt"):
         _LIBC.mallopt(_M_ARENA_MAX, 1)
+        _LIBC.mallopt(_M_MMAP_THRESHOLD, _LARGE_BYTES)  # or frames and the networks' tensors fragment it
 
 
 def trim_heap() -> None:

@@ -9,7 +9,7 @@ from ..core.arrays import Image
 from ..core.camera import Camera
 from ..core.geometry import Placement
 from ..core.tuning import Tuning
-from ..face.enrol import Draft
+from ..face.enrol import Draft, grey_texture
 from ..face.model import face_model
 from ..face.shape import ShapeLearner
 from ..formats import bundle
@@ -55,7 +55,7 @@ class Crowd:
         self._sideline = Sideline(tuning.core_share if background else None)
         self._finder = Finder(scout, self._sideline, camera, tuning)
         self._enrolling: dict[int, tuple[Remedy, Future[tuple[Follower, Sighting]]]] = {}
-        self._t = -math.inf
+        self._t = self._first_t = -math.inf
 
     def update(self, frame: Image, t: float) -> None:
         """`t` never falls."""
@@ -64,7 +64,7 @@ class Crowd:
             del people[key]
             self._enrolling.pop(key, None)
         if self._t == -math.inf:  # a known start spares the first search
-            self._t = t
+            self._t = self._first_t = t
             self._share_out(frame, t, self._as_found(frame, t, []))
         else:
             self._follow(frame, t)
@@ -184,18 +184,21 @@ class Crowd:
                 sure = track.odds >= self._tuning.sure_odds / 2 and (track.recognised or not track.named)
                 person.confirm(sighting, t, remember=sure)
         if remedy and sighting and track.key not in self._enrolling:
-            awaited = track.state is State.ENROLLING or (track.state is _DOUBTED and sighting.look.detail == 1)
+            # A far face can wait a few frames, unless this is the only one.
+            awaited = track.state is not _FOLLOWED and (sighting.look.detail == 1 or t == self._first_t)
             if sighting.face.shot.picture is frame:
                 sighting = sighting.of(self._sideline.kept(frame, awaited))
             self._enrolling[track.key] = remedy, self._sideline.start_steps(self._enrol(sighting), awaited)
 
     def _enrol(self, sighting: Sighting) -> Steps[tuple[Follower, Sighting]]:
         """A stranger's codebook, made with the builder's own code."""
-        sighting = self._scout.refined(sighting)
-        yield
+        if (refined := self._scout.refined(sighting)) is not sighting:
+            sighting = refined
+            yield
         model = face_model(sighting.face.face_mm)
+        skin = grey_texture(model, sighting.face.shot)
         yield
-        draft = Draft(model, [sighting.face.shot])
+        draft = Draft(model, [sighting.face.shot], skins=[skin])
         yield
         doubt = 1 + self._tuning.covered_doubt * (1 - min(sighting.look.clarity / sighting.look.detail**2, 1))
         return Follower(draft, self._camera, self._tuning, ShapeLearner(doubt * draft.depth_covariance_mm2)), sighting

@@ -23,15 +23,15 @@ class Glimpse:
         cut = cv2.getRectSubPix(_luma(marks.crop), (side_px, side_px), centre_px.tolist())
         self._face = cv2.resize(cv2.resize(cut, (4 * _SIDE_PX,) * 2), (_SIDE_PX,) * 2, interpolation=cv2.INTER_AREA)
 
-    def find(self, frame: Image, near: Placement) -> Placement | None:
+    def find(self, frame: Image, near: Placement, reach_px: int = _REACH_PX) -> Placement | None:
         """The head, moved across the line of sight to where the glimpse matches best, if it does."""
         centre_mm = near.apply(PIVOT_MM)
         camera_from_view, focal_px = look_along(centre_mm, near.rotation[:, 1]), math.hypot(*centre_mm) / _MM_PER_PX
-        region = aimed_crop(frame, self._camera, camera_from_view, focal_px, _SIDE_PX + 2 * _REACH_PX, most_samples=2)
+        region = aimed_crop(frame, self._camera, camera_from_view, focal_px, _SIDE_PX + 2 * reach_px, most_samples=2)
         _, likeness, _, (x, y) = cv2.minMaxLoc(cv2.matchTemplate(_luma(region), self._face, cv2.TM_CCOEFF_NORMED))
         if likeness < _LIKE:
             return None
-        turn = rotation_about(camera_from_view @ (_REACH_PX - y, x - _REACH_PX, 0) / focal_px)
+        turn = rotation_about(camera_from_view @ (reach_px - y, x - reach_px, 0) / focal_px)
         return Placement(turn @ near.rotation, turn @ near.position_mm)
 
 

@@ -60,7 +60,7 @@ class Sighting:
     def in_frame(self, frame: Image) -> Placement:
         """Where the face has got to, if it was seen in an earlier frame."""
         return (
-            self.face.shot.picture is not frame and Glimpse(self.face).find(frame, self.placement)
+            self.face.shot.picture is not frame and Glimpse(self.face).find(frame, self.placement, reach_px=28)
         ) or self.placement
 
     def of(self, picture: Image) -> "Sighting":
