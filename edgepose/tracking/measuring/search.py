@@ -24,6 +24,7 @@ _FIRST_TILES = 70  # every tile up to 1920x1080, so that a single picture gets a
 _SAVED_TILES = 8  # of the budget, for when somebody comes
 _UNSEEN = 0.06  # the suspicion of a cell that has just come into view
 _HABIT, _HABIT_S = 0.6, 1.5  # what a search leaves of the interest in a place, and how soon it is back
+_UPHEAVAL = 0.25  # of the picture: so much change is somebody very near, or the light, and needs the largest tile
 _TURNING = 0.2  # of the usual suspicion: a turning camera sees false changes
 _BESIDE = np.ones((1, 3), np.uint8)
 _PATIENCE_S = 0.5
@@ -144,6 +145,9 @@ class Search:
             for suspicion in self._suspicion:
                 suspicion += weights
             self._most += cv2.sumElems(weights)[0]
+            if not shift and cv2.countNonZero(changed * (known == 0)) > _UPHEAVAL * changed.size:
+                self._suspicion[-1] += 4 * changed * self._interest**2
+                self._most = math.inf
 
     def _best(self, least: float) -> Tile | None:
         """The tile with the most suspicion for its size, which is then cleared."""
