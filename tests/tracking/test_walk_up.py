@@ -43,7 +43,7 @@ def test_a_file_is_tracked_from_its_first_frame_the_same_every_time(kiosk_file, 
 
 def test_live_frames_go_on_while_someone_is_enrolled(kiosk, puppet, monkeypatch):
     allowed, enrol = threading.Event(), crowd.Draft
-    monkeypatch.setattr(crowd, "Draft", lambda *arguments: allowed.wait(20) and enrol(*arguments))
+    monkeypatch.setattr(crowd, "Draft", lambda *args, **named: allowed.wait(20) and enrol(*args, **named))
     tracker, buffer, times = Tracker(kiosk, CAMERA, background=True), puppet.render(), iter(np.arange(0, 99, 0.01))
     assert {tracker.update(buffer, next(times)).state for _ in range(10)} == {"searching"}
     buffer[:] = puppet.render(15, position_m=(0.08, 0, 0.65))  # the buffer is reused, and they have moved on
@@ -53,7 +53,9 @@ def test_live_frames_go_on_while_someone_is_enrolled(kiosk, puppet, monkeypatch)
 
 def test_a_face_is_dropped_from_memory_after_its_owner_leaves(kiosk, puppet, monkeypatch):
     made, enrol = [], crowd.Draft
-    monkeypatch.setattr(crowd, "Draft", lambda *arguments: made.append(weakref.ref(new := enrol(*arguments))) or new)
+    monkeypatch.setattr(
+        crowd, "Draft", lambda *args, **named: made.append(weakref.ref(new := enrol(*args, **named))) or new
+    )
     tracker = Tracker(kiosk, CAMERA)
     for index, frame in enumerate([puppet.render()] * 5 + [backdrop()] * 95):
         tracker.update(frame, index / 30)
@@ -65,7 +67,9 @@ def test_a_face_is_dropped_from_memory_after_its_owner_leaves(kiosk, puppet, mon
 def test_someone_who_arrives_turned_is_enrolled_again_without_a_jump(kiosk, puppet, monkeypatch):
     turns_deg, enrol = [], crowd.Draft
     monkeypatch.setattr(
-        crowd, "Draft", lambda *args: turns_deg.append(args[1][0].placement.view_deg[0]) or enrol(*args)
+        crowd,
+        "Draft",
+        lambda *args, **named: turns_deg.append(args[1][0].placement.view_deg[0]) or enrol(*args, **named),
     )
     yaws_deg = np.clip(38 - 0.8 * np.arange(150), 0, None)
     poses = track(kiosk, map(puppet.render, yaws_deg))
