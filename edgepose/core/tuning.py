@@ -124,7 +124,7 @@ class Tuning:
 
     # The search.
     tiles_a_second: float = 3.2  # about half a per cent of a desktop core
-    worth_a_tile: float = 26.0  # in changed cells at the top of what moves
+    worth_a_tile: float = 20.0  # in changed cells at the top of what moves
     detector_score: float = 0.45  # generous, because the landmark network decides
     sure_detection: float = 0.62  # furniture seldom reaches it
     core_share: float = 0.25  # of the processor time, for search and enrolment beside a live camera
