@@ -92,8 +92,8 @@ def visitors(bundle, faces, room, count):
         for frame, step_s in [(faces[number % len(faces)], 0.2)] * 3 + [(room, 1.6)] * 2:
             pose, _ = attention.update(tracker.update(frame, t := t + step_s))
         sizes_mb.append(int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20)
-    print(f"{count} visitors of 0.6 s each: {pose.track} counted")
     print(f"{count} visitors: {sizes_mb[count // 10]:.1f} MB after a tenth of them, {sizes_mb[-1]:.1f} MB after all")
+    assert pose.track == count, f"{pose.track} of {count} visitors were counted"
 
 
 parser = argparse.ArgumentParser(description=__doc__)
