@@ -13,7 +13,7 @@ class OfFace(NamedTuple):
 
 
 class Expression(NamedTuple):
-    """0 as enrolled, about 1 at full, negative the other way."""
+    """0 for a relaxed face with open eyes, and for a part that is hidden; about 1 at full."""
 
     jaw_open: float
     lip_stretch: float
@@ -46,6 +46,11 @@ class Pose(NamedTuple):
     others: tuple["Pose", ...] = ()
     compute_ms: float = 0.0
     living: Annotated[bool | None, OfFace()] = None
+    gaze: Annotated[tuple[float, float, float] | None, OfFace(4)] = None
+    gaze_xy: Annotated[tuple[float, float] | None, OfFace(4)] = None
+    eyes: Annotated[tuple[float, float] | None, OfFace(3)] = None  # how far the person's left and right are closed
+    looking: Annotated[bool | None, OfFace()] = None
+    speaking: Annotated[bool | None, OfFace()] = None
 
     @property
     def faces(self) -> tuple["Pose", ...]:
