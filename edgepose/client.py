@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from .core.errors import InputError
 from .formats import frames
+from .formats.commands import parse_command
 from .links.broker import Broker, check_device, topic
 from .links.port import DEFAULT_BAUD, SerialLink
 
@@ -44,7 +45,10 @@ class Inbox:
         self._changed = threading.Condition()
 
     def get(self, timeout_s: float | None = None) -> Record | None:
-        """The next record, or None if none comes in time. Its `type` is "pose", "event" or "expression"."""
+        """The next record, or None if none comes in time.
+
+        Its `type` is "pose" or "event"; by serial also "expression" or "gaze".
+        """
         with self._changed:
             return self._changed.wait_for(self._next, timeout_s)
 
@@ -55,7 +59,9 @@ class Inbox:
 
     def put_frame(self, frame: Record) -> None:
         kind = frame["type"]
-        if kind == "event" or (kind != "command" and not self._held_up(kind, None, frame["time_ms"] / 1000)):
+        if "event" in frame:  # a cue is an event in another kind of frame
+            self._deliver(kind, frame | {"type": "event"})
+        elif "time_ms" in frame and not self._held_up(kind, None, frame["time_ms"] / 1000):
             self._deliver(kind, frame)
 
     def _next(self) -> Record | None:
@@ -127,10 +133,10 @@ class MqttClient(_Client):
             self.put_record(record)
 
     def send(self, command: str) -> bool:
-        """Send "recentre" or "reset". False if there is no connection."""
+        """Send a command, such as "recentre" or "calibrate 0.5 0.5". False if there is no connection."""
         if not self._device:
             raise InputError("name the device to send a command to")
-        return self._link.publish(topic(self._device, "command"), command)
+        return self._link.publish(topic(self._device, "command"), str(parse_command(command)))
 
     def close(self) -> None:
         self._link.close()
@@ -145,8 +151,8 @@ class SerialClient(_Client):
         self._link.wait_for_first_try()
 
     def send(self, command: str) -> bool:
-        """Send "recentre" or "reset". False if the port is not open."""
-        return self._link.write(frames.binary_frame(frames.COMMAND, (frames.COMMANDS.index(command),)))
+        """Send a command, such as "recentre" or "calibrate 0.5 0.5". False if the port is not open."""
+        return self._link.write(frames.binary_frame(*frames.command_frame(parse_command(command))))
 
     def close(self) -> None:
         self._link.close()

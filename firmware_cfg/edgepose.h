@@ -12,12 +12,16 @@
 
 #include <stdint.h>
 
-enum { EDGEPOSE_NONE = 0, EDGEPOSE_POSE = 1, EDGEPOSE_EXPRESSION = 2, EDGEPOSE_EVENT = 3 };
+enum { EDGEPOSE_NONE, EDGEPOSE_POSE, EDGEPOSE_EXPRESSION, EDGEPOSE_EVENT, EDGEPOSE_GAZE, EDGEPOSE_CUE };
 enum { EDGEPOSE_TRACKING, EDGEPOSE_SEARCHING, EDGEPOSE_DARK, EDGEPOSE_NO_CAMERA };
 enum {
     EDGEPOSE_RECENTRED, EDGEPOSE_RESET, EDGEPOSE_ARRIVED, EDGEPOSE_LOOKING, EDGEPOSE_LOOKED_AWAY, EDGEPOSE_LEFT,
-    EDGEPOSE_NOD, EDGEPOSE_SHAKE
+    EDGEPOSE_NOD, EDGEPOSE_SHAKE,
+    /* These come as EDGEPOSE_CUE. */
+    EDGEPOSE_BLINK, EDGEPOSE_EYES_SHUT, EDGEPOSE_EYES_OPENED, EDGEPOSE_SPEAKING, EDGEPOSE_STOPPED_SPEAKING,
+    EDGEPOSE_CALIBRATED, EDGEPOSE_CALIBRATION_FAILED, EDGEPOSE_CALIBRATION_RESET
 };
+enum { EDGEPOSE_KNOWN_GAZE = 1, EDGEPOSE_KNOWN_GAZE_XY = 2, EDGEPOSE_KNOWN_EYES = 4 };
 
 /* Commands: write all EDGEPOSE_COMMAND_BYTES of one, zeros included. */
 #define EDGEPOSE_COMMAND_BYTES 7
@@ -30,15 +34,23 @@ typedef struct {
     uint32_t time_ms; /* capture time; it wraps */
     /* EDGEPOSE_POSE. Unless the state is EDGEPOSE_TRACKING, the angles and the position mean nothing. */
     uint8_t state;
-    uint16_t track;     /* also in EDGEPOSE_EVENT */
+    uint16_t track;     /* also in EDGEPOSE_EVENT and EDGEPOSE_CUE */
     uint8_t confidence; /* 250 is 1 */
     int16_t yaw_centideg, pitch_centideg, roll_centideg;
     int16_t x_mm, y_mm, z_mm;
     /* EDGEPOSE_EXPRESSION: jaw_open, lip_stretch, lip_corner, upper_lip, brow_raise, eyes_closed. 50 is 1. */
     int8_t expression[6];
     /* EDGEPOSE_EVENT. */
-    uint8_t event;
+    uint8_t event;        /* also in EDGEPOSE_CUE */
     uint16_t duration_ds; /* tenths of a second */
+    uint8_t strength;     /* of a nod or a shake, else 0; 250 is 1 */
+    /* EDGEPOSE_GAZE. Each of the three arrays means something only if its bit is set in `known`. */
+    uint8_t looking, speaking, known;
+    int16_t gaze[3];    /* a unit vector; 10000 is 1 */
+    int16_t gaze_xy[2]; /* 1000 is the screen's width or height */
+    int8_t eyes[2];     /* the person's left and right; 50 is shut */
+    /* EDGEPOSE_CUE. */
+    uint32_t duration_ms;
 } edgepose_frame;
 
 typedef struct {
@@ -47,6 +59,10 @@ typedef struct {
 } edgepose_decoder;
 
 static inline uint16_t edgepose_u16(const uint8_t *bytes) { return (uint16_t)(bytes[0] | (uint16_t)bytes[1] << 8); }
+
+static inline uint32_t edgepose_u32(const uint8_t *bytes) {
+    return edgepose_u16(bytes) | (uint32_t)edgepose_u16(bytes + 2) << 16;
+}
 
 /* CRC-16/CCITT-FALSE. */
 static inline uint16_t edgepose_crc(const uint8_t *bytes, uint8_t length) {
@@ -103,11 +119,23 @@ static inline uint8_t edgepose_feed(edgepose_decoder *decoder, uint8_t byte, edg
         frame->event = b[6];
         frame->track = edgepose_u16(b + 7);
         frame->duration_ds = edgepose_u16(b + 9);
+        frame->strength = length >= 12 ? b[11] : 0;
+    } else if (b[0] == EDGEPOSE_GAZE && length >= 21) {
+        frame->looking = b[6];
+        frame->speaking = b[7];
+        frame->known = b[8];
+        for (uint8_t i = 0; i < 3; i++) frame->gaze[i] = (int16_t)edgepose_u16(b + 9 + 2 * i);
+        for (uint8_t i = 0; i < 2; i++) frame->gaze_xy[i] = (int16_t)edgepose_u16(b + 15 + 2 * i);
+        for (uint8_t i = 0; i < 2; i++) frame->eyes[i] = (int8_t)b[19 + i];
+    } else if (b[0] == EDGEPOSE_CUE && length >= 13) {
+        frame->event = b[6];
+        frame->track = edgepose_u16(b + 7);
+        frame->duration_ms = edgepose_u32(b + 9);
     } else {
         return EDGEPOSE_NONE;
     }
     frame->sequence = b[1];
-    frame->time_ms = edgepose_u16(b + 2) | (uint32_t)edgepose_u16(b + 4) << 16;
+    frame->time_ms = edgepose_u32(b + 2);
     return b[0];
 }
 

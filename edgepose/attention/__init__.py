@@ -1,1 +1,1 @@
-"""What people do, from their poses: visits, looks and gestures. No input or output here."""
+"""What people do, from their poses: visits, looks, blinks, speech and gestures. No input or output here."""

@@ -1,51 +1,76 @@
-"""Who arrives, looks and leaves: debounced events from poses."""
+"""Who arrives, what they do, and when they leave: events from poses."""
 
+from ..core.errors import InputError
+from ..core.geometry import Vector
 from ..core.pose import Event, Pose
 from ..core.tuning import REMEMBER_S
+from ..formats.commands import checked_point
+from .calibration import Calibrations, corrected
 from .gestures import Gestures
-from .screen import Screen
+from .lids import Lids
+from .looks import Looks
+from .screen import Screen, ScreenPoint
 
 ARRIVED_S = 0.3
-LOOKING_S, LOOKED_AWAY_S = 0.3, 0.5
-LOOKING_DEG, LOOKED_AWAY_DEG = 20.0, 26.0  # off the camera, when there is no screen
-SCREEN_MARGIN, AWAY_MARGIN = 0.1, 0.2  # shares of the screen
+GONE_S = 0.42  # a face that is missing for longer stops looking; with a frame's delay, that is within 0.5 s
+
+
+class _Presence:
+    """What a face does for as long as it stays in sight."""
+
+    def __init__(self, face: Pose, screen: Screen | None) -> None:
+        self._track = face.track
+        self.looks, self._lids, self._gestures = Looks(face.track, screen, face.t), Lids(face.track), Gestures()
+        self._spoke_from_t: float | None = None
+
+    def observe(self, face: Pose, calibrated: bool, arrived: bool) -> tuple[Event | None, ...]:
+        gesture = self._gestures.add(face)
+        if not arrived:
+            return (self.looks.observe(face, calibrated, eyes_shut=False, arrived=False),)
+        return (
+            self._lids.observe(face),
+            self.looks.observe(face, calibrated, self._lids.kept_shut, arrived=True),
+            self._speech(bool(face.speaking), face.t),
+            gesture,
+        )
+
+    def end(self, last_t: float) -> tuple[Event | None, ...]:
+        return self._lids.end(), self.looks.end(), self._speech(False, last_t)
+
+    def _speech(self, speaking: bool, t: float) -> Event | None:
+        from_t = self._spoke_from_t
+        if speaking == (from_t is not None):
+            return None
+        self._spoke_from_t = t if speaking else None
+        return Event("speaking", self._track) if from_t is None else Event("stopped_speaking", self._track, t - from_t)
 
 
 class _Visit:
-    def __init__(self, pose: Pose) -> None:
-        self.track = pose.track
-        self.first_t = self.last_t = self._look_t = self._agreed_t = pose.t
-        self.arrived = self._looking = False
-        self._gestures = Gestures(pose.yaw_deg or 0, pose.pitch_deg or 0, pose.t)
+    def __init__(self, face: Pose, screen: Screen | None) -> None:
+        self.track, self._screen = face.track, screen
+        self._first_t = self.last_t = face.t
+        self._arrived = False
+        self._presence: _Presence | None = None
 
-    def _looks(self, pose: Pose, screen: Screen | None) -> bool:
-        if screen is None:
-            return (pose.off_camera_deg or 0) < (LOOKED_AWAY_DEG if self._looking else LOOKING_DEG)
-        reach = 0.5 + (AWAY_MARGIN if self._looking else SCREEN_MARGIN)
-        return pose.screen_xy is not None and all(abs(share - 0.5) < reach for share in pose.screen_xy)
-
-    def observe(self, pose: Pose, screen: Screen | None, events: list[Event]) -> None:
-        t = self.last_t = pose.t
-        if not self.arrived and t - self.first_t >= ARRIVED_S:
-            self.arrived = True
+    def observe(self, face: Pose, calibrated: bool, events: list[Event]) -> bool:
+        """Whether the face is looking."""
+        self.last_t = face.t
+        if not self._arrived and face.t - self._first_t >= ARRIVED_S:
+            self._arrived = True
             events.append(Event("arrived", self.track))
-        if self._looks(pose, screen) == self._looking:
-            self._agreed_t = t
-        elif self.arrived and t - self._agreed_t >= (LOOKED_AWAY_S if self._looking else LOOKING_S):
-            events.append(self._turn_over(self._agreed_t))
-            self._agreed_t = t
-        if (gesture := self._gestures.add(pose.yaw_deg or 0, pose.pitch_deg or 0, t)) and self.arrived:
-            events.append(Event(gesture, self.track))
+        self._presence = self._presence or _Presence(face, self._screen)
+        events += filter(None, self._presence.observe(face, calibrated, self._arrived))
+        return self._presence.looks.looking
 
-    def _turn_over(self, t: float) -> Event:
-        self._looking, began_t, self._look_t = not self._looking, self._look_t, t
-        return Event("looking", self.track) if self._looking else Event("looked_away", self.track, t - began_t)
+    def vanish(self, events: list[Event]) -> None:
+        if self._presence:
+            events += filter(None, self._presence.end(self.last_t))
+        self._presence = None
 
     def end(self, events: list[Event]) -> None:
-        if self._looking:
-            events.append(self._turn_over(self.last_t))
-        if self.arrived:
-            events.append(Event("left", self.track, self.last_t - self.first_t))
+        self.vanish(events)
+        if self._arrived:
+            events.append(Event("left", self.track, self.last_t - self._first_t))
 
 
 class Attention:
@@ -57,19 +82,53 @@ class Attention:
     def __init__(self, screen: Screen | None = None, remember_s: float = REMEMBER_S) -> None:
         self._screen, self._remember_s = screen, remember_s
         self._visits: dict[int, _Visit] = {}
+        self._calibrations = Calibrations()
 
     def update(self, pose: Pose) -> tuple[Pose, tuple[Event, ...]]:
-        """The pose with `screen_xy` filled in, and what has just happened."""
-        if self._screen is not None:
-            others = tuple(other._replace(screen_xy=self._screen.pointed_at(other)) for other in pose.others)
-            pose = pose._replace(screen_xy=self._screen.pointed_at(pose), others=others)
+        """The pose with `screen_xy`, `gaze_xy`, `looking` and a calibrated `gaze`, and what has just happened."""
         events: list[Event] = []
         for visit in [visit for visit in self._visits.values() if not 0 <= pose.t - visit.last_t <= self._remember_s]:
             self._visits.pop(visit.track).end(events)
-        for face in pose.faces:
-            if face.living is False:
-                continue
-            if face.track not in self._visits:
-                self._visits[face.track] = _Visit(face)
-            self._visits[face.track].observe(face, self._screen, events)
+            self._calibrations.leave(visit.track)
+        if (request := self._calibrations.request) and (event := self._calibrations.obey(request, pose)):
+            events.append(event)
+        if pose.state == "tracking":
+            pose = self._attend(pose, events)
+        if pose.others:
+            pose = pose._replace(others=tuple([self._attend(face, events) for face in pose.others]))
+        for visit in self._visits.values():
+            if pose.t - visit.last_t > GONE_S:
+                visit.vanish(events)
         return pose, tuple(events)
+
+    def calibrate(self, screen_xy: ScreenPoint | None = None, track: int | None = None) -> None:
+        """Say that the primary face, or `track`, now looks at this point of the screen, or else into the camera.
+
+        A later `update` gives `calibrated` or `calibration_failed`.
+        """
+        if screen_xy is None:
+            self._calibrations.ask((0, 0, 0), track)
+        elif self._screen is None:
+            raise InputError("a point on the screen needs the screen's size: give screen_m, or look into the camera")
+        else:
+            self._calibrations.ask(self._screen.point_m(checked_point(screen_xy)), track)
+
+    def reset_calibration(self, track: int | None = None) -> None:
+        """Forget that of the primary face, or of `track`."""
+        self._calibrations.ask(None, track)
+
+    @property
+    def calibrations(self) -> dict[str, Vector]:
+        """Named people's, by name. Store it, and fill it again, to keep them from one run to the next."""
+        return self._calibrations.by_name
+
+    def _attend(self, face: Pose, events: list[Event]) -> Pose:
+        if offset := self._calibrations.offset_of(face):
+            face = face._replace(gaze=corrected(face, offset))
+        if screen := self._screen:
+            face = face._replace(screen_xy=screen.pointed_at(face), gaze_xy=screen.gazed_at(face))
+        if face.living is False:
+            return face._replace(looking=False)
+        if face.track not in self._visits:
+            self._visits[face.track] = _Visit(face, screen)
+        return face._replace(looking=self._visits[face.track].observe(face, offset is not None, events))

@@ -57,6 +57,12 @@ def _recentre(flags: argparse.Namespace) -> int:
     return recentre(config_of(flags), flags.config is not None, flags.reset)
 
 
+def _calibrate(flags: argparse.Namespace) -> int:
+    from ..commands.remote import calibrate
+
+    return calibrate(config_of(flags), flags.config is not None, flags.point, flags.reset)
+
+
 def _classify(flags: argparse.Namespace) -> None:
     from ..papers.classify import classify
 
@@ -114,6 +120,12 @@ def _parser() -> Parser:
     add_settings(command, _REMOTE_FLAGS)
     command.add_argument("--reset", action="store_true", help="forget the recentre instead")
     command.set_defaults(action=_recentre)
+
+    command = commands.add_parser("calibrate", help="remove the offset of a person's gaze, while they look at a point")
+    command.add_argument("point", nargs="*", metavar="X Y", help="on the screen, from 0 0 to 1 1; else the camera")
+    add_settings(command, _REMOTE_FLAGS)
+    command.add_argument("--reset", action="store_true", help="forget the person's calibration instead")
+    command.set_defaults(action=_calibrate)
 
     command = commands.add_parser("classify", help="name the pose of single pictures")
     command.add_argument("bundle", type=Path, help="made by edgepose-build --pose-set")

@@ -1,12 +1,15 @@
-"""`edgepose listen` and `edgepose recentre`: the consumer's end."""
+"""`edgepose listen`, `recentre` and `calibrate`: the consumer's end."""
 
 import logging
 import time
+from collections.abc import Sequence
 
+from ..attention import calibration
 from ..client import MqttClient, SerialClient
 from ..core.errors import InputError
+from ..formats.commands import Calibrate, checked_point
 from ..formats.message import to_json
-from ..service.centring import PATIENCE_S
+from ..service import centring
 from ..service.config import Config
 
 
@@ -33,13 +36,31 @@ def listen(config: Config, own_device: bool, count: int | None) -> None:
                 return
 
 
-def recentre(config: Config, own_device: bool, reset: bool) -> int:
+def _carry_out(config: Config, own_device: bool, command: str, patience_s: float, done: str, failed: str = "") -> int:
+    """Send a command, and wait for the event that says how it went."""
+    reason = "the device did not confirm: check that it is running and that it is tracking a face"
     with _client(config, own_device) as client:
-        deadline = time.monotonic() + PATIENCE_S + 1
-        if client.send("reset" if reset else "recentre"):
-            while (left_s := deadline - time.monotonic()) > 0:
-                record = client.get(left_s) or {}
-                if record.get("event") == ("reset" if reset else "recentred"):
-                    return 0
-    logging.error("the device did not confirm: check that it is running and that it is tracking a face")
+        deadline = time.monotonic() + patience_s + 1
+        sent = client.send(command)
+        while sent and (left_s := deadline - time.monotonic()) > 0:
+            record = client.get(left_s) or {}
+            if record.get("event") == done:
+                return 0
+            if record.get("event") == failed:
+                reason = f"the device refused: {record.get('reason', 'its log says why')}"
+                break
+    logging.error("%s", reason)
     return 1
+
+
+def recentre(config: Config, own_device: bool, reset: bool) -> int:
+    command, done = ("reset", "reset") if reset else ("recentre", "recentred")
+    return _carry_out(config, own_device, command, centring.PATIENCE_S, done)
+
+
+def calibrate(config: Config, own_device: bool, screen_xy: Sequence[str], reset: bool) -> int:
+    if reset and screen_xy:
+        raise InputError("give a point or --reset, not both")
+    command = Calibrate("screen", *checked_point(screen_xy)) if screen_xy else Calibrate("reset" if reset else "camera")
+    done = "calibration_reset" if reset else "calibrated"
+    return _carry_out(config, own_device, str(command), calibration.PATIENCE_S, done, "calibration_failed")

@@ -73,7 +73,9 @@ def inverse(q: Quaternion) -> Quaternion:
 
 
 def rotate(q: Quaternion, vector: Vector) -> Vector:
-    return compose(compose(q, (*vector, 0)), inverse(q))[:3]
+    (qx, qy, qz, w), (x, y, z) = q, vector
+    a, b, c = 2 * (qy * z - qz * y), 2 * (qz * x - qx * z), 2 * (qx * y - qy * x)
+    return x + w * a + qy * c - qz * b, y + w * b + qz * a - qx * c, z + w * c + qx * b - qy * a
 
 
 def rotvec_of(rotation: Floats) -> Floats:

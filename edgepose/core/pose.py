@@ -69,3 +69,5 @@ class Event(NamedTuple):
     name: str
     track: int = 0
     duration_s: float = 0.0
+    strength: float | None = None  # of a nod or a shake, up to 1
+    reason: str | None = None  # why a command failed

@@ -10,13 +10,15 @@ import numpy as np
 from .geometry import Quaternion, Vector, angles_deg, compose, inverse, quaternion_of, rotate, rotation_about
 from .pose import Pose
 
+_NO_TURN = 0, 0, 0, 1
+
 
 @dataclass(frozen=True)
 class Reference:
     """Reference from camera. Rotations are composed, never subtracted as angles, so no axis leaks into another."""
 
     kind: str = "camera"
-    quaternion: Quaternion = (0, 0, 0, 1)
+    quaternion: Quaternion = _NO_TURN
     position_m: Vector = (0, 0, 0)
 
     def __post_init__(self) -> None:
@@ -45,6 +47,13 @@ class Reference:
             return self.kind
         return f"recentred_{hashlib.sha256(repr((self.quaternion, self.position_m)).encode()).hexdigest()[:8]}"
 
+    def direction(self, vector: Vector) -> Vector:
+        return vector if self.quaternion == _NO_TURN else rotate(self.quaternion, vector)
+
+    def point_m(self, point_m: Vector) -> Vector:
+        (x, y, z), (dx, dy, dz) = self.direction(point_m), self.position_m
+        return x + dx, y + dy, z + dz
+
     def apply(self, pose: Pose) -> Pose:
         """A pose in the camera's frame, in this one."""
         if self.kind == "camera":
@@ -54,8 +63,12 @@ class Reference:
         if pose.quaternion is None or pose.position_m is None:
             return pose
         quaternion = compose(self.quaternion, pose.quaternion)
-        (x, y, z), (dx, dy, dz) = rotate(self.quaternion, pose.position_m), self.position_m
         yaw, pitch, roll = angles_deg(quaternion)
         return pose._replace(
-            quaternion=quaternion, position_m=(x + dx, y + dy, z + dz), yaw_deg=yaw, pitch_deg=pitch, roll_deg=roll
+            quaternion=quaternion,
+            position_m=self.point_m(pose.position_m),
+            yaw_deg=yaw,
+            pitch_deg=pitch,
+            roll_deg=roll,
+            gaze=pose.gaze and self.direction(pose.gaze),
         )

@@ -3,24 +3,23 @@
 import struct
 from binascii import crc_hqx
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from cobs import cobs
 
+from ..core.errors import InputError
 from ..core.pose import STATES, Event, Expression, Pose
+from .commands import RECENTRES, TARGETS, Calibrate, Command, parse_command
 
 MAX_FRAME_BYTES = 128  # anything longer between two delimiters is noise
-EVENTS = (
-    "recentred",
-    "reset",
-    "arrived",
-    "looking",
-    "looked_away",
-    "left",
-    "nod",
-    "shake",
-)  # in the order of their codes
-COMMANDS = ("recentre", "reset")
+# In the order of their codes. Released decoders expect no other event in its frame, so the later ones travel as cues.
+EVENTS = "recentred", "reset", "arrived", "looking", "looked_away", "left", "nod", "shake"
+CUES = (
+    *EVENTS,
+    *("blink", "eyes_shut", "eyes_opened", "speaking", "stopped_speaking"),
+    *("calibrated", "calibration_failed", "calibration_reset"),
+)
 
 
 class Kind(NamedTuple):
@@ -29,10 +28,7 @@ class Kind(NamedTuple):
     code: int
     name: str
     fields: dict[str, tuple[str, Any]]
-
-    @property
-    def layout(self) -> str:
-        return "<B" + "".join(code for code, _ in self.fields.values())
+    optional: int = 0  # how many of the last fields may be left out
 
 
 _ANGLES, _LENGTHS = ("yaw_deg", "pitch_deg", "roll_deg"), ("x_m", "y_m", "z_m")
@@ -50,10 +46,37 @@ POSE = Kind(
     },
 )
 EXPRESSION = Kind(2, "expression", {**_STAMP, **dict.fromkeys(Expression._fields, ("b", 50))})
-EVENT = Kind(3, "event", {**_STAMP, "event": ("B", EVENTS), "track": ("H", 1), "duration_s": ("H", 10)})
-COMMAND = Kind(16, "command", {"command": ("B", COMMANDS)})
-_KINDS = POSE, EXPRESSION, EVENT, COMMAND
-_LAYOUTS = {kind.code: struct.Struct(kind.layout) for kind in _KINDS}
+EVENT = Kind(
+    3,
+    "event",
+    {**_STAMP, "event": ("B", EVENTS), "track": ("H", 1), "duration_s": ("H", 10), "strength": ("B", 250)},
+    1,
+)
+# What each bit of a gaze frame's `known` vouches for.
+_GAZE_PARTS = ("gaze_x", "gaze_y", "gaze_z"), ("gaze_screen_x", "gaze_screen_y"), ("left_eye", "right_eye")
+GAZE = Kind(
+    4,
+    "gaze",
+    {
+        **_STAMP,
+        **dict.fromkeys(("looking", "speaking", "known"), ("B", 1)),
+        **dict.fromkeys(_GAZE_PARTS[0], ("h", 10000)),
+        **dict.fromkeys(_GAZE_PARTS[1], ("h", 1000)),
+        **dict.fromkeys(_GAZE_PARTS[2], ("b", 50)),
+    },
+)
+CUE = Kind(5, "cue", {**_STAMP, "event": ("B", CUES), "track": ("H", 1), "duration_s": ("I", 1000)})
+COMMAND = Kind(16, "command", {"command": ("B", RECENTRES)})
+CALIBRATE = Kind(17, "calibrate", {"target": ("B", TARGETS), "x": ("H", 10000), "y": ("H", 10000)})
+_KINDS = POSE, EXPRESSION, EVENT, GAZE, CUE, COMMAND, CALIBRATE
+_LAYOUTS = {  # by the number of fields, the most first
+    kind.code: {
+        count: struct.Struct("<B" + "".join(code for code, _ in kind.fields.values())[:count])
+        for count in range(len(kind.fields), len(kind.fields) - kind.optional - 1, -1)
+    }
+    for kind in _KINDS
+}
+Frame = tuple[Kind, tuple[int, ...]]
 
 
 def _saturated(value: float | None, counts: int) -> int:
@@ -80,8 +103,40 @@ def expression_counts(sequence: int, t: float, expression: Expression) -> tuple[
     return *_stamp(sequence, t), *[round(50 * value) for value in expression]
 
 
-def event_counts(sequence: int, t: float, event: Event) -> tuple[int, ...]:
-    return *_stamp(sequence, t), EVENTS.index(event.name), event.track & 0xFFFF, _saturated(event.duration_s, 10)
+def gaze_counts(sequence: int, pose: Pose) -> tuple[int, ...]:
+    parts = pose.gaze, pose.gaze_xy, pose.eyes
+    return (
+        *_stamp(sequence, pose.t),
+        int(bool(pose.looking)),
+        int(bool(pose.speaking)),
+        sum((part is not None) << bit for bit, part in enumerate(parts)),
+        *[
+            _saturated(value, GAZE.fields[names[0]][1])
+            for part, names in zip(parts, _GAZE_PARTS, strict=True)
+            for value in part or (0,) * len(names)
+        ],
+    )
+
+
+def event_frame(sequence: int, t: float, event: Event) -> Frame:
+    start = *_stamp(sequence, t), CUES.index(event.name), event.track & 0xFFFF
+    if event.name not in EVENTS:
+        return CUE, (*start, min(round(1000 * event.duration_s), 0xFFFFFFFF))
+    strength = () if event.strength is None else (round(250 * event.strength),)
+    return EVENT, (*start, _saturated(event.duration_s, 10), *strength)
+
+
+def command_frame(command: Command) -> Frame:
+    if isinstance(command, Calibrate):
+        return CALIBRATE, (TARGETS.index(command.target), round(10000 * command.x), round(10000 * command.y))
+    return COMMAND, (RECENTRES.index(command),)
+
+
+def command_in(frame: dict[str, Any]) -> Command | None:
+    """Of a decoded frame."""
+    return (
+        Calibrate(frame["target"], frame["x"], frame["y"]) if frame["type"] == CALIBRATE.name else frame.get("command")
+    )
 
 
 def _crc(data: bytes) -> int:
@@ -90,14 +145,16 @@ def _crc(data: bytes) -> int:
 
 def binary_frame(kind: Kind, counts: tuple[int, ...]) -> bytes:
     """With a delimiter at both ends, so that noise before a frame does not spoil it."""
-    body = _LAYOUTS[kind.code].pack(kind.code, *counts)
+    body = _LAYOUTS[kind.code][len(counts)].pack(kind.code, *counts)
     return b"\0" + cobs.encode(body + _crc(body).to_bytes(2, "little")) + b"\0"
 
 
 def _values(kind: Kind, counts: tuple[int, ...]) -> dict[str, Any]:
+    if len(counts) not in _LAYOUTS[kind.code]:
+        raise ValueError
     return {
         name: scale[count] if isinstance(scale, tuple) else count if scale == 1 else count / scale
-        for (name, (_, scale)), count in zip(kind.fields.items(), counts, strict=True)
+        for (name, (_, scale)), count in zip(kind.fields.items(), counts, strict=False)
     }
 
 
@@ -106,17 +163,18 @@ def text_frame(kind: Kind, counts: tuple[int, ...]) -> bytes:
     return b"$%s*%04X\n" % (body, _crc(body))
 
 
-def _from_binary(chunk: bytes) -> tuple[Kind, tuple[int, ...]]:
+def _from_binary(chunk: bytes) -> Frame:
     data = cobs.decode(chunk)
     if len(data) < 3 or _crc(data[:-2]) != int.from_bytes(data[-2:], "little"):
         raise ValueError
     kind = {kind.code: kind for kind in _KINDS}[data[0]]
-    return kind, _LAYOUTS[kind.code].unpack_from(data[:-2])[1:]  # later releases may add fields at the end
+    fitting = [layout for layout in _LAYOUTS[kind.code].values() if layout.size <= len(data) - 2]
+    return kind, fitting[0].unpack_from(data)[1:]  # later releases may add fields at the end
 
 
-def _from_text(line: bytes) -> tuple[Kind, tuple[int, ...]]:
-    if (word := line.decode("latin-1").strip().replace("center", "centre")) in COMMANDS:  # as typed at a terminal
-        return COMMAND, (COMMANDS.index(word),)
+def _from_text(line: bytes) -> Frame:
+    with suppress(InputError):  # as typed at a terminal
+        return command_frame(parse_command(line.decode("latin-1")))
     body, _, checksum = line.rpartition(b"$")[2].partition(b"*")
     if _crc(body) != int(checksum, 16):
         raise ValueError
@@ -148,4 +206,7 @@ class Decoder:
                     continue
                 if values.get("state", "tracking") != "tracking":
                     values.update(dict.fromkeys(_ANGLES + _LENGTHS))
+                for bit, names in enumerate(_GAZE_PARTS if kind is GAZE else ()):
+                    if not values["known"] >> bit & 1:
+                        values.update(dict.fromkeys(names))
                 yield {"type": kind.name, **values}

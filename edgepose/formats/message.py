@@ -6,13 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from types import NoneType
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, get_args, get_origin
 
 from ..core.pose import FACE_FIELDS, Event, Pose
 
 SCHEMA = 1
-Command = Literal["recentre", "reset"]
-COMMANDS: dict[bytes, Command] = {b"recentre": "recentre", b"recenter": "recentre", b"reset": "reset"}
 to_json = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
 
 
@@ -25,15 +23,23 @@ def _encoder(hint: Any) -> Callable[[Any], str]:
         return ("{" + ",".join(f'"{name}":{number}' for name in kind._fields) + "}").__mod__
     if get_origin(kind) is tuple:
         return ("[" + ",".join([number] * len(get_args(kind))) + "]").__mod__
+    if kind is bool:
+        return {False: "false", True: "true"}.__getitem__
     return number.__mod__ if kind in (int, float) else to_json
 
 
-_FACE = ",".join(f'"{name}":%s' for name in FACE_FIELDS)
-_ENCODERS = [(Pose._fields.index(name), _encoder(hint)) for name, hint in FACE_FIELDS.items()]
+def _writer(names: list[str]) -> Callable[[Pose], str]:
+    template = ",".join(f'"{name}":%s' for name in names)
+    encoders = [(Pose._fields.index(name), _encoder(FACE_FIELDS[name])) for name in names]
+    return lambda pose: (
+        template % tuple(["null" if (value := pose[index]) is None else encode(value) for index, encode in encoders])
+    )
 
 
-def _face(pose: Pose) -> str:
-    return _FACE % tuple(["null" if (value := pose[index]) is None else encode(value) for index, encode in _ENCODERS])
+# Fields that were added after the first release go after all of its own, which so keep their places.
+_FIRST = Pose._fields[: Pose._fields.index("compute_ms")]
+_first_fields = _writer([name for name in FACE_FIELDS if name in _FIRST])
+_later_fields = _writer([name for name in FACE_FIELDS if name not in _FIRST])
 
 
 @dataclass
@@ -48,17 +54,19 @@ class Message:
     def json(self) -> bytes:
         """Encoded once, however many outputs want it."""
         pose = self.pose
-        others = ",".join([f"{{{_face(other)}}}" for other in pose.others])
+        others = ",".join([f"{{{_first_fields(other)},{_later_fields(other)}}}" for other in pose.others])
         text = (
             f'{{"schema":{SCHEMA},"run":"{self.run}","frame_id":"{self.frame_id}","frame":{pose.frame},"t":{pose.t:.6f},'
-            f'"state":"{pose.state}",{_face(pose)},"others":[{others}],"compute_ms":{pose.compute_ms:.4f}'
+            f'"state":"{pose.state}",{_first_fields(pose)},"others":[{others}],"compute_ms":{pose.compute_ms:.4f}'
         )
         if self.live:
             age_s = time.monotonic() - pose.t
             text += f',"unix_time":{time.time() - age_s:.6f},"latency_ms":{1000 * age_s:.3f}'
         if self.events:
             text += f',"events":{to_json([self.event_record(event) for event in self.events])}'
-        return f"{text}}}".encode()
+        return f"{text},{_later_fields(pose)}}}".encode()
 
     def event_record(self, event: Event) -> dict[str, Any]:
-        return {"event": event.name, "track": event.track, "duration_s": round(event.duration_s, 3)}
+        record = {"event": event.name, "track": event.track, "duration_s": round(event.duration_s, 3)}
+        details = {"strength": event.strength and round(event.strength, 2), "reason": event.reason}
+        return record | {name: value for name, value in details.items() if value is not None}

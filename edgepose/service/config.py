@@ -58,7 +58,7 @@ class Config:
     mount_m: tuple[float, float, float] | None = Option(
         float, "where the camera is: right, down and forward", ("X", "Y", "Z"), (-30, 30)
     ).declare()
-    state_dir: Path | None = Option(Path, "where a recentre is kept", "DIR").declare()
+    state_dir: Path | None = Option(Path, "where a recentre and gaze calibrations are kept", "DIR").declare()
     raw: bool = Option(bool, "turn the filter off").declare(False)
     energy: str | None = Option(str, "for a tran2013 bundle", choices=("l1", "mahalanobis", "pca")).declare()
     max_faces: int = Option(int, "how many people to follow at once", "N", (1, MAX_FACES)).declare(1)

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from contextlib import ExitStack
 
-from ..formats.message import Command, Message
+from ..formats.commands import Command
+from ..formats.message import Message
 from ..sinks.jsonl import JsonLines, LiveJsonLines
 from ..sinks.opentrack import Opentrack
 from ..sinks.serial import SerialSink

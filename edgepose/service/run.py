@@ -13,6 +13,7 @@ import cv2
 
 from ..attention.visits import Attention
 from ..core.errors import InputError
+from ..formats.commands import Calibrate, Command
 from ..formats.message import Message
 from ..sinks.overlay import Overlay
 from ..sources.choose import camera_opener, public_name
@@ -24,6 +25,7 @@ from ..system.files import refuse_overwriting
 from ..system.memory import share_one_heap
 from ..system.systemd import Notifier
 from ..system.workers import Mailbox
+from .calibrating import Calibrating
 from .centring import Centring
 from .config import Config
 from .outputs import Outputs
@@ -45,12 +47,16 @@ def _open_source(config: Config, source: str, stack: ExitStack) -> tuple[Iterabl
     return stack.enter_context(closing(LiveSource(f"camera {public_name(source)}", opener or play, fps))), fps
 
 
+def _state_file(config: Config, live: bool, kind: str) -> Path | None:
+    """One for each camera. A file source has none, so that it gives the same poses on every run."""
+    source = public_name(config.source or "")
+    name = f"{kind}-{hashlib.sha256(source.encode(errors='replace')).hexdigest()[:12]}.json"
+    return config.state_folder / name if live else None
+
+
 def _centring(config: Config, live: bool) -> Centring:
     setup = {"rotate": config.rotate, "mirror": config.mirror, "mount": [config.mount_deg, config.mount_m]}
-    source = public_name(config.source or "")
-    # One file for each camera. A file source has none, so that it gives the same poses on every run.
-    name = f"recentre-{hashlib.sha256(source.encode(errors='replace')).hexdigest()[:12]}.json"
-    return Centring(config.mount, config.state_folder / name if live else None, setup)
+    return Centring(config.mount, _state_file(config, live, "recentre"), setup)
 
 
 def run(config: Config, config_file: Path | None = None, stop: Event | None = None) -> None:
@@ -73,13 +79,22 @@ def serve(config: Config, frames: Iterable[Frame | None], fps: float, live: bool
     with ExitStack() as stack:
         session, attention = Session(config, live), Attention(config.screen, config.remember_s)
         centring = stack.enter_context(closing(_centring(config, live)))
+        gaze_file = _state_file(config, live, "gaze")
+        calibrating = stack.enter_context(closing(Calibrating(attention, gaze_file, config.mirror)))
+
+        def request(command: Command) -> None:
+            if isinstance(command, Calibrate):
+                calibrating.request(command)
+            else:
+                centring.request(command)
+
         overlay = config.overlay and stack.enter_context(closing(Overlay(config.overlay, fps, live)))
-        outputs = stack.enter_context(closing(Outputs(config, live, fps, centring.request)))
+        outputs = stack.enter_context(closing(Outputs(config, live, fps, request)))
         preview = None
         if config.preview:
             from .web.server import Preview  # aiohttp is slow to import, and large
 
-            preview = stack.enter_context(closing(Preview(config.preview, config.preview_token_file, centring.request)))
+            preview = stack.enter_context(closing(Preview(config.preview, config.preview_token_file, request)))
         reloader: Mailbox[None] = stack.enter_context(closing(Mailbox("reloading", lambda _: session.reload())))
         notifier, run_id = stack.enter_context(closing(Notifier())), secrets.token_hex(6)
         reactions: dict[signal.Signals, Callable[[], None]] = {
@@ -97,12 +112,12 @@ def serve(config: Config, frames: Iterable[Frame | None], fps: float, live: bool
         notifier.send("READY=1")
 
         for frame in frames:
-            pose, events = attention.update(session.pose(frame))
+            pose, events = calibrating.attend(session.pose(frame), session.bundle_id)
             events += centring.obey(pose)
             message = Message(centring.reference.apply(pose), centring.reference.frame_id, run_id, live, events)
             outputs.send(message, frames.dropped if isinstance(frames, LiveSource) else 0)
             if overlay and (scene := session.scene(frame, pose)):
-                overlay.add(scene)
+                overlay.add(scene, events)
             if preview and preview.watched:
                 preview.show(message, session.scene(frame, pose))
             notifier.turn(pose.state)

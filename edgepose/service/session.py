@@ -1,7 +1,9 @@
 """From a source's frames to numbered poses, through changes of picture size and of bundle."""
 
+import hashlib
 import logging
 import time
+from pathlib import Path
 from typing import Protocol
 
 from ..core.arrays import Floats, Image
@@ -25,13 +27,18 @@ class AnyTracker(Protocol):
     def landmarks(self) -> Floats: ...
 
 
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 class Session:
     def __init__(self, config: Config, live: bool) -> None:
         assert config.bundle is not None
         self._config, self._path, self._live = config, config.bundle, live
-        self._bundle = Bundle.load(self._path)
+        self._bundle, self.bundle_id = Bundle.load(self._path), _digest(self._path)
         self._lens, self._framing = config.lens(), config.framing
-        self._reloaded: tuple[Bundle, AnyTracker] | None = None
+        self._reloaded: tuple[Bundle, str, AnyTracker] | None = None
         self.tracker: AnyTracker | None = None
         self._optics: tuple[tuple[int, ...], Camera | None] | None = None
         self._first_camera: Camera | None = None
@@ -43,7 +50,7 @@ class Session:
         try:
             bundle = Bundle.load(self._path)
             camera = self.tracker.camera if self.tracker else Camera.assumed(*self._config.size)
-            self._reloaded = bundle, self._new_tracker(bundle, camera)
+            self._reloaded = bundle, _digest(self._path), self._new_tracker(bundle, camera)
         except (InputError, OSError) as error:
             _log.error("keeping the old bundle: %s", error)
         else:
@@ -76,7 +83,7 @@ class Session:
 
     def _tracker_for(self, frame: Frame) -> AnyTracker | None:
         if self._reloaded is not None:
-            (self._bundle, tracker), self._reloaded = self._reloaded, None
+            (self._bundle, self.bundle_id, tracker), self._reloaded = self._reloaded, None
             if self.tracker is not None:
                 same = tracker.camera == self.tracker.camera
                 self._switch(tracker if same else self._new_tracker(self._bundle, self.tracker.camera))

@@ -5,16 +5,19 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from ..attention.rays import gaze_ray
 from ..core.arrays import Floats, Image
 from ..core.camera import Camera
 from ..core.geometry import Placement, rotation_of
-from ..core.pose import Pose
+from ..core.pose import Event, Pose
 
 GREEN, AMBER, RED, BLUE, WHITE = (80, 220, 80), (0, 190, 255), (60, 60, 255), (255, 140, 40), (255, 255, 255)
+MAGENTA = 255, 80, 255
 Colour = tuple[int, int, int]
 _SHIFT = 4  # bits of sub-pixel position
 # From the middle of the face: the head's x, its y, and the way that the nose points.
 _AXES_MM = np.array([[0, 0, -80.0], [70, 0, -80], [0, 70, -80], [0, 0, -190]])
+_GAZE_MM = 200
 
 
 def _fixed(point_px: Floats) -> tuple[int, int]:
@@ -43,6 +46,24 @@ def draw_axes(picture: Image, camera: Camera, placement: Placement) -> None:
         cv2.line(picture, _fixed(origin_px), _fixed(tip_px), colour, 2 * _stroke_px(picture), cv2.LINE_AA, _SHIFT)
 
 
+def _draw_gaze(picture: Image, camera: Camera, face: Pose) -> None:
+    if ray := gaze_ray(face):
+        eyes_mm, way = 1000 * np.array(ray.origin_m), np.array(ray.direction)
+        ends_px = camera.project(np.array([eyes_mm, eyes_mm + min(_GAZE_MM, eyes_mm[2] / 2) * way]))
+        cv2.line(picture, _fixed(ends_px[0]), _fixed(ends_px[1]), MAGENTA, 2 * _stroke_px(picture), cv2.LINE_AA, _SHIFT)
+        draw_dots(picture, ends_px[1:], MAGENTA, 4)
+
+
+def _doings(face: Pose) -> str:
+    eyes = "eyes not seen" if face.eyes is None else "eyes closed {:.1f} {:.1f}".format(*face.eyes)
+    return "  ".join([eyes, *(name for name in ("looking", "speaking") if getattr(face, name))])
+
+
+def _told(event: Event, with_track: bool) -> str:
+    words = f"{event.track}:" if with_track else "", event.name, f"{event.strength:.1f}" if event.strength else ""
+    return " ".join(filter(None, words))
+
+
 def draw_caption(picture: Image, text: str, line: int = 0, colour: Colour = WHITE) -> None:
     scale = max(min(picture.shape[:2]) / 900, 0.38)
     (width, height), descent = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, scale, _stroke_px(picture))
@@ -57,17 +78,19 @@ class Scene(NamedTuple):
     camera: Camera
     pose: Pose  # in the camera's frame
     landmarks: Floats  # column, row and fit
+    events: tuple[Event, ...] = ()
 
 
 def annotate(scene: Scene, captions: bool = True) -> Image:
-    """The frame with each face's axes and landmarks, and the state."""
-    frame, camera, pose, landmarks = scene
+    """The frame with each face's axes, gaze and landmarks, the state and the events."""
+    frame, camera, pose, landmarks, events = scene
     picture, matched = in_colour(frame), landmarks[:, 2] > 0.5
     draw_dots(picture, landmarks[matched, :2], GREEN)
     draw_dots(picture, landmarks[~matched, :2], AMBER)
     for face in pose.faces:
         placement = Placement(rotation_of(np.array(face.quaternion)), 1000 * np.array(face.position_m))
         draw_axes(picture, camera, placement)
+        _draw_gaze(picture, camera, face)
         if pose.others:
             x, y = (
                 value >> _SHIFT for value in _fixed(camera.project(placement.apply(np.array([[-20, -120, -40.0]])))[0])
@@ -90,4 +113,7 @@ def annotate(scene: Scene, captions: bool = True) -> Image:
         draw_caption(
             picture, f"yaw {pose.yaw_deg:+.0f}  pitch {pose.pitch_deg:+.0f}  roll {pose.roll_deg:+.0f}", line=1
         )
+        draw_caption(picture, _doings(pose), line=2)
+    if captions and events:
+        draw_caption(picture, "  ".join(_told(event, bool(pose.others)) for event in events), line=3, colour=AMBER)
     return picture

@@ -5,36 +5,41 @@ from collections.abc import Callable
 from typing import Any
 
 from ..formats import frames
-from ..formats.message import Command, Message
+from ..formats.commands import Command
+from ..formats.message import Message
 from ..links.port import SerialLink
 
-_LINE_SHARE = 0.8  # expression frames are sent only while everything fits in this much of a frame time
+_LINE_SHARE = 0.8  # expression and gaze frames are sent only while everything fits in this much of a frame time
 
 
 class SerialSink:
     def __init__(self, path: str, baud: int, text: bool, fps: float, on_command: Callable[[Command], None]) -> None:
         self._encode = frames.text_frame if text else frames.binary_frame
         self._frame_s, self._on_command = 1 / fps, on_command
-        self._events: deque[bytes] = deque(maxlen=8)  # they wait for the line, since no later frame repeats them
+        self._events: deque[bytes] = deque(maxlen=16)  # they wait for the line, since no later frame repeats them
         self._sequence = self.dropped = 0
         self.link = SerialLink(path, baud, self._received)
 
     def _received(self, frame: dict[str, Any]) -> None:
-        if frame["type"] == "command":
-            self._on_command(frame["command"])
+        if command := frames.command_in(frame):
+            self._on_command(command)
 
     def send(self, message: Message) -> None:
         pose, sequence = message.pose, self._sequence
         self._sequence += 1
         for event in message.events:
-            self._events.append(self._encode(frames.EVENT, frames.event_counts(sequence, pose.t, event)))
+            self._events.append(self._encode(*frames.event_frame(sequence, pose.t, event)))
         if self.link.busy:
             self.dropped += 1
             return
         data = self._encode(frames.POSE, frames.pose_counts(sequence, pose))
         if pose.expression is not None:
-            both = data + self._encode(frames.EXPRESSION, frames.expression_counts(sequence, pose.t, pose.expression))
-            data = both if self.link.duration_s(both) < _LINE_SHARE * self._frame_s else data
+            for extra in (
+                self._encode(frames.EXPRESSION, frames.expression_counts(sequence, pose.t, pose.expression)),
+                self._encode(frames.GAZE, frames.gaze_counts(sequence, pose)),
+            ):
+                if self.link.duration_s(data + extra) < _LINE_SHARE * self._frame_s:
+                    data += extra
         self.dropped += not self.link.write(data + b"".join(self._events))
         self._events.clear()
 

@@ -42,3 +42,10 @@ def test_a_recentre_composes_as_rigid_transforms_do():
         assert degrees_between(moved.quaternion, zero.inv() * now) < 1e-5
         assert degrees_between(moved.quaternion, rotation(moved.yaw_deg, moved.pitch_deg, moved.roll_deg)) < 1e-5
         assert moved.position_m == pytest.approx(zero.inv().apply(now_m - zero_m))
+
+
+def test_the_gaze_turns_with_the_head_and_is_not_shifted():
+    head = rotation(30, -10, 5)
+    seen = pose(head, (0.1, 0, 0.7))._replace(gaze=tuple(head.apply((0.6, 0, -0.8))))
+    moved = Reference.centred_on(seen.quaternion, seen.position_m).apply(seen._replace(others=(seen,)))
+    assert [face.gaze for face in moved.faces] == [pytest.approx((0.6, 0, -0.8))] * 2

@@ -1,5 +1,6 @@
 """The C decoder and the sketch, compiled and fed the real encoder's bytes."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -33,10 +34,12 @@ def random_frames(rng, count):
         )
         yield frames.POSE, frames.pose_counts(sequence, pose if sequence % 4 else Pose(0, t, "dark", 0, 0))
         yield frames.EXPRESSION, frames.expression_counts(sequence, t, Expression(*rng.uniform(-1.5, 1.5, 6)))
-        yield (
-            frames.EVENT,
-            frames.event_counts(sequence, t, Event(rng.choice(frames.EVENTS), track, rng.uniform(0, 99))),
-        )
+        parts = {"gaze": rng.uniform(-1, 1, 3), "gaze_xy": rng.normal(0, 30, 2), "eyes": rng.random(2)}
+        known = {name: tuple(part) for name, part in parts.items() if rng.random() < 0.7}
+        yield frames.GAZE, frames.gaze_counts(sequence, pose._replace(looking=track % 2, speaking=track % 3, **known))
+        name = rng.choice(frames.CUES)
+        strength = rng.uniform(0.1, 1) if name in ("nod", "shake") else None
+        yield frames.event_frame(sequence, t, Event(name, track, rng.uniform(0, 99), strength))
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -54,8 +57,26 @@ def test_both_decoders_get_every_frame_through_noise(decode, seed):
     assert [(frame["type"], frame["time_ms"]) for frame in decoded] == [(kind.name, counts[1]) for kind, counts in sent]
 
 
+def test_the_released_decoder_reads_what_it_did_and_passes_over_the_rest(tmp_path):
+    released = compiled(tmp_path, "gcc", f'-DRELEASED_HEADER="{ROOT}/tests/stored/edgepose-0.1.h"', HERE / "decode.c")
+    sent = list(random_frames(np.random.default_rng(0), 300))
+    rows = released(b"".join(frames.binary_frame(*frame) for frame in sent)).stdout.splitlines()
+    fields = {1: 11, 2: 8, 3: 5}
+    assert [tuple(map(int, row.split())) for row in rows] == [
+        (kind.code, *counts[: fields[kind.code]]) for kind, counts in sent if kind.code in fields
+    ]
+    assert {counts[2] for kind, counts in sent if kind is frames.EVENT} == set(range(8))
+
+
+def test_the_header_numbers_the_events_alike():
+    names = re.search(r"enum {\s*(EDGEPOSE_RECENTRED.*?)}", (ROOT / "firmware_cfg/edgepose.h").read_text(), re.DOTALL)[
+        1
+    ]
+    assert [name.lower() for name in re.findall(r"EDGEPOSE_(\w+)(?=,|\n)", names)] == list(frames.CUES)
+
+
 def test_no_flipped_bit_gets_through(decode):
-    data = np.frombuffer(frames.binary_frame(*list(random_frames(np.random.default_rng(0), 2))[3]), np.uint8)
+    data = np.frombuffer(frames.binary_frame(*list(random_frames(np.random.default_rng(0), 2))[4]), np.uint8)
     flips = np.packbits(np.eye(8 * len(data), dtype=np.uint8), axis=1)[8:-8]
     stream = (data ^ flips).tobytes()
     assert (decode(stream).stdout, list(frames.Decoder().feed(stream))) == (b"", [])

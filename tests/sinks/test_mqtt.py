@@ -148,9 +148,9 @@ def test_home_assistant_reads_a_slow_topic(serve, broker, keep):
     serve("--mqtt", broker.url, "--home-assistant")
     until(lambda: len(seen.records()) > 45)
     late = keep(Subscriber(broker, "homeassistant/#"))
-    configs = until(lambda: len(late.received) == 6 and late.records("config"))
-    assert len({config["unique_id"] for config in configs}) == 6
-    assert {config.get("state_topic") for config in configs} == {"edgepose/door/summary", None}
+    configs = until(lambda: len(late.received) == 10 and late.records("config"))
+    assert len({config["unique_id"] for config in configs}) == 10
+    assert {config.get("state_topic") for config in configs} == {"edgepose/door/summary", "edgepose/door/gesture", None}
     assert 1 <= len(seen.records("summary")) < len(seen.records()) / 10
     assert seen.records("summary")[-1]["yaw_deg"] == pytest.approx(20, abs=2)
 

@@ -25,6 +25,7 @@ from edgepose.core.tuning import DEFAULT_TUNING
 from edgepose.face.enrol import Draft
 from edgepose.face.synthesis import Shot
 from edgepose.formats import frames
+from edgepose.formats.commands import Calibrate
 from edgepose.formats.message import Message, to_json
 from edgepose.kernels import _align, builds
 from edgepose.kernels.head import Head
@@ -112,6 +113,9 @@ def publish(pose, attention=None):
     pose, events = (attention or Attention()).update(pose)
     to_json(json.loads(Message(pose, "camera", "", events=events).json))
     frames.binary_frame(frames.POSE, frames.pose_counts(0, pose))
+    frames.binary_frame(frames.GAZE, frames.gaze_counts(0, pose))
+    for event in events:
+        frames.binary_frame(*frames.event_frame(0, pose.t, event))
     if pose.expression:
         frames.binary_frame(frames.EXPRESSION, frames.expression_counts(0, pose.t, pose.expression))
     return pose
@@ -187,9 +191,11 @@ def face_model(rng, samples):
 
 
 def _noise_or_frame(rng):
-    body = bytes([pick(rng, (0, 1, 2, 3, 16, 255))]) + pick(rng, (rng.bytes(30), bytes(30)))[: rng.integers(30)]
+    body = (
+        bytes([pick(rng, (0, 1, 2, 3, 4, 5, 16, 17, 255))]) + pick(rng, (rng.bytes(30), bytes(30)))[: rng.integers(30)]
+    )
     words = [
-        pick(rng, ("pose", "event", "expression", "command")),
+        pick(rng, ("pose", "event", "expression", "gaze", "cue", "command", "calibrate")),
         *(pick(rng, (1, 1, "tracking", "nod", *VALUES)) for _ in range(rng.integers(14))),
     ]
     line = ",".join(map(str, words)).encode(errors="replace")
@@ -214,9 +220,14 @@ def serial(rng, _):
 def mqtt(rng, _):
     """Commands to a device, and records to a client."""
     message = MQTTMessage(topic=pick(rng, (b"edgepose/door/pose", b"edgepose/door/event", b"edgepose//pose")))
-    message.payload = mangled(rng, pick(rng, (b"recentre", b"reset", b"reset" + b" " * 99)), (b" ", b"\n", b"\0"))
-    if command_in(message):
-        assert message.payload.strip().lower() in (b"recentre", b"recenter", b"reset")
+    commands = b"recentre", b"reset", b"reset" + b" " * 99, b"calibrate 0.5 1", b"calibrate reset"
+    message.payload = mangled(rng, pick(rng, commands), (b" ", b"\n", b"\0", b"nan", b"-", b"e9"))
+    with suppress(InputError):
+        if isinstance(command := command_in(message), Calibrate):
+            assert b"calibrate" in message.payload.lower()
+            assert 0 <= min(command.x, command.y) <= max(command.x, command.y) <= 1
+        else:
+            assert message.payload.decode().strip().lower() in ("recentre", "recenter", "reset")
     record = json.dumps(changed(rng, {"run": "a", "t": 1.0, "unix_time": 2.0, "quaternion": [0, 0, 0, 1]})).encode()
     message.payload = pick(rng, (record, record, mangled(rng, record), b"[" * 9999))
     if found := mqtt_record(message):

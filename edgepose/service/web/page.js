@@ -42,6 +42,7 @@ function show(state, pose) {
     facts.push(`${((pose.frame - since.frame) / (pose.t - since.t)).toFixed(0)} frames/s`, `${pose.compute_ms.toFixed(2)} ms a frame`);
   }
   if (state === "tracking") facts.push(pose.name ?? `track ${pose.track}`, `confidence ${pose.confidence.toFixed(2)}`);
+  facts.push(...["looking", "speaking"].filter((name) => pose?.[name]));
   if (pose?.others.length) facts.push(`${pose.others.length} more`);
   byId("facts").textContent = facts.join(" · ");
   byId("frame").textContent = pose ? `Frame: ${pose.frame_id.split("_")[0]}.` : "";

@@ -16,7 +16,8 @@ import cv2
 from aiohttp import web
 
 from ...core.errors import InputError
-from ...formats.message import Command, Message
+from ...formats.commands import Command
+from ...formats.message import Message
 from ...sinks.drawing import Scene, annotate
 
 DEFAULT_PORT = 8080

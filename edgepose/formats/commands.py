@@ -1,0 +1,55 @@
+"""The commands that a device takes, and their text."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, get_args
+
+from ..core.errors import InputError
+
+Recentre = Literal["recentre", "reset"]
+Target = Literal["camera", "screen", "reset"]
+RECENTRES: tuple[Recentre, ...] = get_args(Recentre)  # both in the order of their serial codes
+TARGETS: tuple[Target, ...] = get_args(Target)
+
+
+class Calibrate(NamedTuple):
+    """The primary face looks into the camera or at (x, y) on the screen; or its calibration is to be forgotten."""
+
+    target: Target
+    x: float = 0.0
+    y: float = 0.0
+
+    def __str__(self) -> str:
+        return {"camera": "calibrate", "screen": f"calibrate {self.x} {self.y}"}.get(self.target, "calibrate reset")
+
+
+Command = Recentre | Calibrate
+
+
+class PointError(InputError):
+    """A calibration was asked for, on something that is no point."""
+
+
+def checked_point(screen_xy: Sequence[float | str]) -> tuple[float, float]:
+    try:
+        x, y = map(float, screen_xy)
+        if 0 <= x <= 1 and 0 <= y <= 1:
+            return x, y
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise PointError("a point to calibrate on is two numbers, from 0 0 at the screen's top left to 1 1")
+
+
+def parse_command(text: str) -> Command:
+    """The error never repeats the text, which anyone may have sent."""
+    match text.lower().split(maxsplit=3):
+        case ["recentre" | "recenter"]:
+            return "recentre"
+        case ["reset"]:
+            return "reset"
+        case ["calibrate"]:
+            return Calibrate("camera")
+        case ["calibrate", "reset"]:
+            return Calibrate("reset")
+        case ["calibrate", *point]:
+            return Calibrate("screen", *checked_point(point))
+    raise InputError("the commands are: recentre, reset, calibrate, calibrate X Y, calibrate reset")

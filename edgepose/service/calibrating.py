@@ -1,0 +1,73 @@
+"""Calibration commands, and keeping named people's results across restarts."""
+
+from collections import deque
+from pathlib import Path
+
+from ..attention.calibration import failure, plausible
+from ..attention.visits import Attention
+from ..core.errors import InputError
+from ..core.geometry import Vector
+from ..core.pose import Event, Pose
+from ..formats.commands import Calibrate
+from ..system.workers import Trouble
+from .kept import Kept, State
+
+
+def _offsets(state: State) -> dict[str, Vector]:
+    offsets = {name: (x, y, z) for name, (x, y, z) in dict(state["offsets"]).items()}
+    if not all(name and plausible(offset) for name, offset in offsets.items()):
+        raise ValueError
+    return offsets
+
+
+class Calibrating:
+    """`path` keeps the offsets. They hold for one bundle: another may have other people under the same names."""
+
+    def __init__(self, attention: Attention, path: Path | None, mirror: bool) -> None:
+        self._attention, self._mirror = attention, mirror
+        self._kept, self._trouble = Kept(path, "gaze calibration", "calibrate"), Trouble("calibration")
+        self._wanted: deque[Calibrate] = deque(maxlen=1)
+        self._bundle_id: str | None = None
+        self._saved: dict[str, Vector] = {}
+
+    def request(self, command: Calibrate) -> None:
+        """From any thread."""
+        self._wanted.append(command)
+
+    def attend(self, pose: Pose, bundle_id: str) -> tuple[Pose, tuple[Event, ...]]:
+        """`Attention.update`, with a waiting command carried out."""
+        offsets = self._attention.calibrations
+        if bundle_id != self._bundle_id:
+            self._bundle_id = bundle_id
+            self._saved = self._kept.load(self._setup, "the bundle or the mirroring", _offsets) or {}
+            offsets.clear()
+            offsets.update(self._saved)
+        refusals = self._obey(self._wanted.pop(), pose.track) if self._wanted else ()
+        pose, events = self._attention.update(pose)
+        events += refusals
+        for event in events:
+            if event.name == "calibration_failed":
+                self._trouble.report(event.reason)
+            elif event.name == "calibrated":
+                self._trouble.clear()
+        if offsets != self._saved:
+            self._saved = dict(offsets)
+            self._kept.save(self._setup, {"offsets": self._saved} if offsets else None)
+        return pose, events
+
+    def close(self) -> None:
+        self._kept.close()
+
+    @property
+    def _setup(self) -> State:
+        return {"bundle": self._bundle_id, "mirror": self._mirror}
+
+    def _obey(self, command: Calibrate, track: int) -> tuple[Event, ...]:
+        try:
+            if command.target == "reset":
+                self._attention.reset_calibration()
+            else:
+                self._attention.calibrate((command.x, command.y) if command.target == "screen" else None)
+        except InputError as error:
+            return (failure(error, track),)
+        return ()

@@ -1,0 +1,60 @@
+"""What a command has set, kept in a file across restarts."""
+
+import json
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ..system.files import replacing
+from ..system.workers import Mailbox
+
+STATE_VERSION = 1
+State = dict[str, Any]
+Value = TypeVar("Value")
+_log = logging.getLogger(__name__)
+
+
+class Kept:
+    """Without a `path` nothing is kept. The log calls it `what`, and tells the user to `remedy` again."""
+
+    def __init__(self, path: Path | None, what: str, remedy: str) -> None:
+        self._path, self._what, self._remedy = path, what, remedy
+        self._saver = Mailbox(f"keeping the {what} in {path}", self._write)
+
+    def load(self, setup: State, changed: str, parse: Callable[[State], Value]) -> Value | None:
+        """It holds only for the `setup` that it was saved with; `changed` says what that stands for."""
+        if self._path is None:
+            return None
+        try:
+            state = json.loads(self._path.read_bytes())
+            if state["version"] != STATE_VERSION:
+                raise ValueError
+            if state["setup"] != json.loads(json.dumps(setup)):
+                _log.warning("ignoring the %s in %s: %s has changed", self._what, self._path, changed)
+                return None
+            value = parse(state)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except (OSError, ValueError, LookupError, TypeError, OverflowError):
+            _log.warning("ignoring %s, which cannot be read as a %s: %s again", self._path, self._what, self._remedy)
+            return None
+        _log.info("using the %s in %s", self._what, self._path)
+        return value
+
+    def save(self, setup: State, state: State | None) -> None:
+        """Off the caller's thread. None removes the file."""
+        self._saver.put(state and {"version": STATE_VERSION, "setup": setup, **state})
+
+    def close(self) -> None:
+        self._saver.close()
+
+    def _write(self, state: State | None) -> None:
+        if self._path is None:
+            return
+        if state is None:
+            self._path.unlink(missing_ok=True)
+            return
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(self._path) as scratch:
+            scratch.write_text(json.dumps(state))

@@ -1,0 +1,114 @@
+/* Decoder for edgepose's binary serial frames. One header, C99 or C++, no allocation. MIT licence.
+ *
+ *     edgepose_decoder decoder = {0};
+ *     edgepose_frame frame;
+ *     if (edgepose_feed(&decoder, byte, &frame) == EDGEPOSE_POSE && frame.state == EDGEPOSE_TRACKING)
+ *         use(frame.yaw_centideg);
+ *
+ * docs/serial.md describes the format.
+ */
+#ifndef EDGEPOSE_H
+#define EDGEPOSE_H
+
+#include <stdint.h>
+
+enum { EDGEPOSE_NONE = 0, EDGEPOSE_POSE = 1, EDGEPOSE_EXPRESSION = 2, EDGEPOSE_EVENT = 3 };
+enum { EDGEPOSE_TRACKING, EDGEPOSE_SEARCHING, EDGEPOSE_DARK, EDGEPOSE_NO_CAMERA };
+enum {
+    EDGEPOSE_RECENTRED, EDGEPOSE_RESET, EDGEPOSE_ARRIVED, EDGEPOSE_LOOKING, EDGEPOSE_LOOKED_AWAY, EDGEPOSE_LEFT,
+    EDGEPOSE_NOD, EDGEPOSE_SHAKE
+};
+
+/* Commands: write all EDGEPOSE_COMMAND_BYTES of one, zeros included. */
+#define EDGEPOSE_COMMAND_BYTES 7
+#define EDGEPOSE_RECENTRE_COMMAND "\x00\x02\x10\x03\x7c\x1e\x00"
+#define EDGEPOSE_RESET_COMMAND "\x00\x05\x10\x01\x5d\x0e\x00"
+
+typedef struct {
+    /* Every type. */
+    uint8_t sequence; /* counts camera frames, so a gap is a dropped pose */
+    uint32_t time_ms; /* capture time; it wraps */
+    /* EDGEPOSE_POSE. Unless the state is EDGEPOSE_TRACKING, the angles and the position mean nothing. */
+    uint8_t state;
+    uint16_t track;     /* also in EDGEPOSE_EVENT */
+    uint8_t confidence; /* 250 is 1 */
+    int16_t yaw_centideg, pitch_centideg, roll_centideg;
+    int16_t x_mm, y_mm, z_mm;
+    /* EDGEPOSE_EXPRESSION: jaw_open, lip_stretch, lip_corner, upper_lip, brow_raise, eyes_closed. 50 is 1. */
+    int8_t expression[6];
+    /* EDGEPOSE_EVENT. */
+    uint8_t event;
+    uint16_t duration_ds; /* tenths of a second */
+} edgepose_frame;
+
+typedef struct {
+    uint8_t bytes[48];
+    uint8_t length; /* past the buffer's size once a frame is too long */
+} edgepose_decoder;
+
+static inline uint16_t edgepose_u16(const uint8_t *bytes) { return (uint16_t)(bytes[0] | (uint16_t)bytes[1] << 8); }
+
+/* CRC-16/CCITT-FALSE. */
+static inline uint16_t edgepose_crc(const uint8_t *bytes, uint8_t length) {
+    uint16_t crc = 0xFFFF;
+    while (length--) {
+        crc ^= (uint16_t)((uint16_t)*bytes++ << 8);
+        for (uint8_t bit = 0; bit < 8; bit++) crc = (uint16_t)(crc & 0x8000 ? crc << 1 ^ 0x1021 : crc << 1);
+    }
+    return crc;
+}
+
+/* Undo COBS in place. Returns the new length, or 0 if the bytes are not valid. */
+static inline uint8_t edgepose_unstuff(uint8_t *bytes, uint8_t length) {
+    uint8_t in = 0, out = 0;
+    while (in < length) {
+        uint8_t run = (uint8_t)(bytes[in++] - 1);
+        if (run > length - in) return 0;
+        while (run--) bytes[out++] = bytes[in++];
+        if (in < length) bytes[out++] = 0;
+    }
+    return out;
+}
+
+/* Give each received byte. At the end of a valid frame, fills that type's fields of `frame` and returns the type. */
+static inline uint8_t edgepose_feed(edgepose_decoder *decoder, uint8_t byte, edgepose_frame *frame) {
+    const uint8_t *b = decoder->bytes;
+    uint8_t length = decoder->length;
+    if (byte) {
+        if (length < sizeof decoder->bytes) decoder->bytes[length] = byte;
+        if (length <= sizeof decoder->bytes) decoder->length++;
+        return EDGEPOSE_NONE;
+    }
+    decoder->length = 0;
+    if (length > sizeof decoder->bytes) return EDGEPOSE_NONE;
+    length = edgepose_unstuff(decoder->bytes, length);
+    if (length < 3) return EDGEPOSE_NONE;
+    length = (uint8_t)(length - 2);
+    if (edgepose_crc(b, length) != edgepose_u16(b + length)) return EDGEPOSE_NONE;
+
+    /* A longer frame is a later release's, with fields added at the end. */
+    if (b[0] == EDGEPOSE_POSE && length >= 22) {
+        frame->state = b[6];
+        frame->track = edgepose_u16(b + 7);
+        frame->confidence = b[9];
+        frame->yaw_centideg = (int16_t)edgepose_u16(b + 10);
+        frame->pitch_centideg = (int16_t)edgepose_u16(b + 12);
+        frame->roll_centideg = (int16_t)edgepose_u16(b + 14);
+        frame->x_mm = (int16_t)edgepose_u16(b + 16);
+        frame->y_mm = (int16_t)edgepose_u16(b + 18);
+        frame->z_mm = (int16_t)edgepose_u16(b + 20);
+    } else if (b[0] == EDGEPOSE_EXPRESSION && length >= 12) {
+        for (uint8_t i = 0; i < 6; i++) frame->expression[i] = (int8_t)b[6 + i];
+    } else if (b[0] == EDGEPOSE_EVENT && length >= 11) {
+        frame->event = b[6];
+        frame->track = edgepose_u16(b + 7);
+        frame->duration_ds = edgepose_u16(b + 9);
+    } else {
+        return EDGEPOSE_NONE;
+    }
+    frame->sequence = b[1];
+    frame->time_ms = edgepose_u16(b + 2) | (uint32_t)edgepose_u16(b + 4) << 16;
+    return b[0];
+}
+
+#endif
