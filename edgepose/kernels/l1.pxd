@@ -37,13 +37,10 @@ cdef inline void factorize(const float* vectors, Py_ssize_t count, Py_ssize_t le
     invert(out, count)
 
 
-cdef inline void _multiply(const float* symmetric, const float* vector, Py_ssize_t size, float* out) noexcept nogil:
-    cdef Py_ssize_t i, j
-    for j in range(size):
-        out[j] = 0
+cdef inline void _multiply(const float* matrix, const float* vector, Py_ssize_t size, float* out) noexcept nogil:
+    cdef Py_ssize_t i
     for i in range(size):
-        for j in range(size):
-            out[j] += symmetric[i * size + j] * vector[i]
+        out[i] = dot(matrix + i * size, vector, size)
 
 
 cdef inline void _take_away(
