@@ -27,18 +27,15 @@ def unit(vectors: Floats) -> Floats:
 
 
 def product_on_this_thread(a: Floats, b: Floats) -> Floats:
-    """a @ b.T, two rows at a time. A larger product wakes BLAS's threads, which then spin for longer than it took."""
-    return (a.reshape(-1, 2, a.shape[1]) @ np.ascontiguousarray(b.T)).reshape(len(a), len(b))
+    """a @ b.T, a few rows at a time. A larger product wakes BLAS's threads, which spin for longer than it took."""
+    blocks = a.reshape(-1, math.gcd(len(a), 48), a.shape[1])
+    return (blocks @ np.ascontiguousarray(b.T)).reshape(len(a), len(b))
 
 
 def cross(a: Floats, b: Floats) -> Floats:
     """Of two single vectors, twenty times quicker than numpy's."""
     (ax, ay, az), (bx, by, bz) = a.tolist(), b.tolist()
     return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
-
-
-def rotation_about(rotvec_rad: Floats) -> Floats:
-    return np.asarray(cv2.Rodrigues(np.asarray(rotvec_rad, float))[0], float)
 
 
 def quaternion_about(rotvec_rad: Floats) -> Quaternion:
@@ -52,10 +49,20 @@ def quaternion_of(rotation: Floats) -> Floats:
     return np.array(quaternion_about(rotvec_of(rotation)))
 
 
-def rotation_of(quaternion: Floats) -> Floats:
-    x, y, z, w = quaternion.tolist()
-    sine = math.hypot(x, y, z)
-    return rotation_about(2 * math.atan2(sine, w) / (sine or 1) * quaternion[:3])
+def rotation_about(rotvec_rad: Floats) -> Floats:
+    return rotation_of(quaternion_about(np.asarray(rotvec_rad)))
+
+
+def rotation_of(quaternion: Quaternion | Floats) -> Floats:
+    x, y, z, w = quaternion
+    s = 2 / (x * x + y * y + z * z + w * w)
+    return np.array(
+        [
+            [1 - s * (y * y + z * z), s * (x * y - z * w), s * (x * z + y * w)],
+            [s * (x * y + z * w), 1 - s * (x * x + z * z), s * (y * z - x * w)],
+            [s * (x * z - y * w), s * (y * z + x * w), 1 - s * (x * x + y * y)],
+        ]
+    )
 
 
 def compose(a: Quaternion, b: Quaternion) -> Quaternion:
@@ -113,7 +120,7 @@ class Placement(NamedTuple):
 
     @classmethod
     def of(cls, head: Placed) -> "Placement":
-        return cls(rotation_of(np.array(head.quaternion)), np.array(head.position_mm))
+        return cls(rotation_of(head.quaternion), np.array(head.position_mm))
 
     def apply(self, points_mm: Floats) -> Floats:
         return points_mm @ self.rotation.T + self.position_mm

@@ -18,8 +18,8 @@ def _step(value: Floats) -> Floats:
 
 def _near(vertices_mm: Floats, centres_mm: Floats, radii_mm: tuple[float, float]) -> Floats:
     """1 at any of the centres, falling off across and down the face."""
-    offsets = (vertices_mm[:, None, :2] - centres_mm[None, :, :2]) / radii_mm
-    return np.exp(-0.5 * (offsets**2).sum(axis=-1)).max(axis=1)
+    across, down = ((vertices_mm[:, axis] - centres_mm[:, axis, None]) / radii_mm[axis] for axis in range(2))
+    return np.exp(-0.5 * np.minimum((across**2 + down**2).min(axis=0), 60))  # smaller values would be slow as floats
 
 
 def animation_units(vertices_mm: Floats) -> Floats:
@@ -50,4 +50,4 @@ def animation_units(vertices_mm: Floats) -> Floats:
         "brow_raise": (still, -BROW_MM * above_eyes * _near(vertices_mm, vertices_mm[points.BROWS], (22, 22)), still),
         "eyes_closed": (still, LID_MM * _near(vertices_mm, eyes, (9, 7)), still),
     }
-    return np.array([np.column_stack(motions_mm[name]) for name in Expression._fields])
+    return np.array([motions_mm[name] for name in Expression._fields]).swapaxes(1, 2)

@@ -1,5 +1,7 @@
 """What the tracker knows of one face: its landmarks, and how each looks from every side."""
 
+import math
+import mmap
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -22,6 +24,12 @@ def quantise(atoms: Floats) -> NDArray[np.int8]:
     """Unit patches as they are stored. It uses up `atoms`."""
     atoms *= ATOM_SCALE
     return np.clip(np.rint(atoms, out=atoms), -127, 127, out=atoms).astype(np.int8)
+
+
+def lazy_zeros(shape: tuple[int, ...], dtype: type[np.generic]) -> NDArray[Any]:
+    """Zeros that take no memory until they are written. numpy's may come from the heap, and be cleared at once."""
+    pages = mmap.mmap(-1, math.prod(shape) * np.dtype(dtype).itemsize, mmap.MAP_PRIVATE)
+    return np.frombuffer(pages, dtype).reshape(shape)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +93,7 @@ class Codebook:
     @cached_property
     def square_factors(self) -> NDArray[np.float32]:
         """The symmetric matrices whose upper triangles `factors` holds."""
-        return np.zeros((*self.factors.shape[:3], ATOMS, ATOMS), np.float32)
+        return lazy_zeros((*self.factors.shape[:3], ATOMS, ATOMS), np.float32)
 
     def supply(self, pitch: int, yaw: int) -> None:
         self.square_factors[pitch, yaw] = self.factors[pitch, yaw][:, _IN_TRIANGLE]

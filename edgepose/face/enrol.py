@@ -14,7 +14,7 @@ from ..core.sizes import ATOM_SCALE, ATOMS, CORNERS, LANDMARKS, NEGATIVES, PATCH
 from ..kernels.imaging import sample_patches
 from ..kernels.solvers import factorize
 from .classifier import FEATURES, THUMBNAIL_PX, orientation_maps
-from .codebook import THUMBNAIL_MM, Codebook, quantise
+from .codebook import THUMBNAIL_MM, Codebook, lazy_zeros, quantise
 from .landmarks import Landmarks, choose_landmarks
 from .model import FaceModel
 from .probes import jaw_probes
@@ -98,7 +98,7 @@ def _view_atoms(
         if pictured:
             faces[drawn[:pictured]] += shares[drawn[:pictured], None] * _whole_faces(model, pictures, views[:pictured])
         if len(skins) == phases == 1:  # nothing to blend, which matters on a device
-            return patches, visibility, unit(faces)
+            return patches, visibility, unit(faces) if pictured else faces
         atoms[:, drawn] += (shares[drawn, None] * (visible + 0.01))[..., None] * patches
     return unit(atoms), visibility, unit(faces)
 
@@ -110,7 +110,7 @@ def _negatives(landmarks: Landmarks, frontal: View) -> Floats:
         unit(patches - patches.mean(axis=1, keepdims=True))
         for patches in (sample_patches(contrast, centres_px), sample_patches(contrast, _NEGATIVE_PLACES_PX))
     )
-    likeness = product_on_this_thread(own, candidates)
+    likeness = product_on_this_thread(candidates, own).T.copy()
     likeness[likeness > 0.6] = -1  # a twin would take the positive atoms' share of a true match
     chosen = []
     for _ in range(NEGATIVES):
@@ -154,9 +154,9 @@ class Draft:
         self.rays = _packed(unit(points_mm - shots[0].placement.camera_mm))
         self.key_points_mm, self.jaw_probes = _packed(model.key_points_mm), _packed(jaw_probes(model, frontal))
         self.negatives = np.ascontiguousarray(quantise(_negatives(self._landmarks, frontal)))
-        self.atoms = np.zeros((2, *GRID, LANDMARKS, PIXELS), np.int8)
+        self.atoms = lazy_zeros((2, *GRID, LANDMARKS, PIXELS), np.int8)
         self.visibility = np.zeros((*GRID, LANDMARKS), np.uint8)
-        self.square_factors = np.zeros((GRID[0] - 1, GRID[1] - 1, LANDMARKS, ATOMS, ATOMS), np.float32)
+        self.square_factors = lazy_zeros((GRID[0] - 1, GRID[1] - 1, LANDMARKS, ATOMS, ATOMS), np.float32)
         self.ready = np.zeros(self.square_factors.shape[:2], np.uint8)
         self._drawn = np.zeros(len(_VIEWS), bool)
 

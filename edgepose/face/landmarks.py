@@ -14,6 +14,8 @@ from .synthesis import MM_PER_PX, View, draw, project_view
 SPACING_MM = 10.0  # patches overlap, but no two should tell the same
 _NEAR = np.exp(-((np.arange(-VIEW_SIDE, VIEW_SIDE, dtype=np.float32) * MM_PER_PX / SPACING_MM) ** 2))
 _SPACED = 1 - np.outer(_NEAR, _NEAR)
+_FELT_PX = round(4.5 * SPACING_MM / MM_PER_PX)  # beyond which that is 1
+_WINDOW = cv2.getGaussianKernel(PATCH + 1, 2.0)
 
 
 class Landmarks(NamedTuple):
@@ -22,38 +24,43 @@ class Landmarks(NamedTuple):
     units_mm: Floats  # (units, landmarks, 3)
 
 
-def _patch_units(units_mm: Floats, gradients: Floats, centres_px: Integers) -> Floats:
-    """How far each patch appears to move: its pixels' motions, weighted by how much texture each has."""
-    rows, columns = np.clip(centres_px.T[::-1, :, None] + np.arange(-(PATCH // 2), PATCH // 2 + 1), 0, VIEW_SIDE - 1)
+def _around(picture: Floats, rows: Integers, columns: Integers, reach_px: int) -> Floats:
+    """(places, pixels, channels): the square of `picture` around each place."""
+    rows, columns = np.clip(np.add.outer([rows, columns], np.arange(-reach_px, reach_px + 1)), 0, VIEW_SIDE - 1)
     pixels = (rows[:, :, None] * VIEW_SIDE + columns[:, None]).reshape(len(rows), -1)
-    weights = (gradients**2).sum(axis=0).ravel()[pixels] + 1e-12
-    moved_mm = np.einsum("ualp,lp->ula", units_mm.reshape(UNITS, 3, -1).take(pixels, axis=2), weights)
-    return moved_mm / weights.sum(axis=1)[:, None]
+    return picture.reshape(VIEW_SIDE**2, -1).take(pixels, axis=0)
+
+
+def _corner_strength(across: Floats, down: Floats) -> Floats:
+    """From a picture's gradients. An edge counts for a little."""
+    xx, xy, yy = (cv2.sepFilter2D(each, -1, _WINDOW, _WINDOW) for each in (across**2, across * down, down**2))
+    mean, spread = (xx + yy) / 2, cv2.magnitude((xx - yy) / 2, xy)
+    return np.sqrt(np.maximum(mean - spread, 0) + 0.15 * (mean + spread))
 
 
 def choose_landmarks(model: FaceModel, frontal: View) -> Landmarks:
     """The anchors, then the strongest corners that keep their distance, with fewer where expression moves the skin."""
     units = model.units_mm.transpose(0, 2, 1).reshape(-1, len(model.vertices_mm)).T
     planes, depth_mm = draw(model, np.hstack([model.vertices_mm, model.normals, units]), np.eye(3))
-    surface_mm, normals, units_mm = planes[:3], planes[3:6], planes[6:].reshape(UNITS, 3, *depth_mm.shape)
-    gradients = np.array(np.gradient(frontal.contrast()))
-    window = cv2.getGaussianKernel(PATCH + 1, 2.0)
-    yy, xy, xx = (cv2.sepFilter2D(gradients[i] * gradients[j], -1, window, window) for i, j in ((0, 0), (0, 1), (1, 1)))
-    spread = np.hypot((xx - yy) / 2, xy)
-    weak, strong = np.maximum((xx + yy) / 2 - spread, 0), (xx + yy) / 2 + spread
-    score = np.sqrt(weak + 0.15 * strong) * cv2.blur(frontal.quality, (PATCH - 1,) * 2)
-    score *= np.isfinite(depth_mm) / (1 + np.abs(units_mm[JAW, 1]) / 20)
+    down, across = np.array(np.gradient(frontal.contrast()))
+    score = _corner_strength(across, down) * cv2.blur(frontal.quality, (PATCH - 1,) * 2)
+    score *= np.isfinite(depth_mm) / (1 + np.abs(planes[6 + 3 * JAW + 1]) / 20)
 
     anchors_px = np.clip(np.rint(project_view(model.anchors_mm, np.eye(3))[:, 1::-1]), 0, len(score) - 1).astype(int)
-    chosen: list[tuple[int, ...]] = []
+    chosen = anchors_px.tolist()
     for number in range(LANDMARKS):
-        row, column = anchors_px[number] if number < len(anchors_px) else divmod(score.argmax(), VIEW_SIDE)
-        chosen.append((row, column))
-        score *= _SPACED[VIEW_SIDE - row : 2 * VIEW_SIDE - row, VIEW_SIDE - column : 2 * VIEW_SIDE - column]
+        if number == len(chosen):
+            chosen.append(divmod(int(score.argmax()), VIEW_SIDE))
+        row, column = chosen[number]
+        top, bottom = max(row - _FELT_PX, 0), min(row + _FELT_PX, VIEW_SIDE)
+        score[top:bottom] *= _SPACED[VIEW_SIDE - row :, VIEW_SIDE - column :][top:bottom, :VIEW_SIDE]
     rows, columns = np.transpose(chosen)
-    smooth_normals = np.stack([cv2.blur(plane, (5, 5)) for plane in normals])
+
+    # A patch appears to move as its pixels do, weighted by how much texture each has.
+    drawn, weights = planes.transpose(1, 2, 0), _around(across**2 + down**2, rows, columns, PATCH // 2) + 1e-12
+    means = (weights.swapaxes(1, 2) @ _around(drawn, rows, columns, PATCH // 2))[:, 0] / weights.sum(axis=1)
     return Landmarks(
-        surface_mm[:, rows, columns].T,
-        unit(smooth_normals[:, rows, columns].T),
-        _patch_units(units_mm, gradients, np.column_stack([columns, rows])),
+        drawn[rows, columns, :3],
+        unit(_around(drawn, rows, columns, 2)[..., 3:6].sum(axis=1)),
+        means[:, 6:].reshape(LANDMARKS, UNITS, 3).swapaxes(0, 1),
     )

@@ -48,13 +48,12 @@ class View(NamedTuple):
 
 def project_view(points_mm: Floats, view_from_head: Floats, oversample: int = 1) -> Floats:
     """Column, row and depth in millimetres, in the virtual camera's picture, for one view or a stack of them."""
-    seen = (points_mm - PIVOT_MM).astype(view_from_head.dtype) @ np.swapaxes(view_from_head, -1, -2)
-    seen[..., 2] += _DISTANCE_MM
-    for axis in range(2):
-        seen[..., axis] = (
-            oversample * _DISTANCE_MM / MM_PER_PX * seen[..., axis] / seen[..., 2] + (oversample * SIDE_PX - 1) / 2
-        )
-    return seen
+    seen = view_from_head @ (points_mm - PIVOT_MM).T.astype(view_from_head.dtype)
+    pixels, depths_mm = seen[..., :2, :], seen[..., 2:, :]
+    depths_mm += _DISTANCE_MM
+    pixels *= oversample * _DISTANCE_MM / MM_PER_PX / depths_mm
+    pixels += (oversample * SIDE_PX - 1) / 2
+    return seen.swapaxes(-1, -2)
 
 
 def draw(model: FaceModel, attributes: Floats, view_from_head: Floats, oversample: int = 1) -> tuple[Floats, Floats]:
@@ -77,8 +76,8 @@ def texture(model: FaceModel, shot: Shot, mm_per_px: float = _TEXTURE_MM_PER_PX,
     inside = ((pixels_px >= 0) & (pixels_px <= (camera.width - 1, camera.height - 1))).all(axis=1)
     facing = (model.normals * unit(placement.camera_mm - model.vertices_mm)).sum(axis=1)
     view_from_head = view_rotation(*placement.view_deg)
-    depth_mm = draw(model, np.zeros((len(facing), 0)), view_from_head, 2)[1]
     projected = project_view(model.vertices_mm, view_from_head, 2)
+    depth_mm = rasterise(projected, model.triangles, np.zeros((len(facing), 0)), 2 * SIDE_PX, 2 * SIDE_PX)[1]
     column, row = np.clip(np.rint(projected[:, :2]), 0, len(depth_mm) - 1).astype(int).T
     seen = unhidden(projected[:, 2] - depth_mm[row, column])
     # Beside the nose a grazing view still shows skin; at the outline it may show the room.
@@ -128,9 +127,9 @@ def synthesize_patches(
     model: FaceModel, skin: Texture, views_from_head: Floats, points_mm: Floats, pictured: int, phase_px: float = 0
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """`synthesize_views` of a softened grey texture, for a stack of views."""
-    vertices, centres = (project_view(points, views_from_head) for points in (model.vertices_mm, points_mm))
-    vertices[..., :2] += phase_px
-    centres[..., :2] += phase_px
+    projected = project_view(np.concatenate([model.vertices_mm, points_mm]), views_from_head)
+    projected[..., :2] += phase_px
+    vertices, centres = projected[:, : -len(points_mm)], projected[:, -len(points_mm) :]
     return synthesize_views(vertices, model.triangles, skin.attributes, skin.pixels, centres, pictured)
 
 

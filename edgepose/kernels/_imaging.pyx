@@ -30,8 +30,8 @@ def run_rasteriser(
     const float[:, ::1] vertices, const int[:, ::1] triangles, const float[:, ::1] attributes,
     float[:, ::1] depth, float[:, :, ::1] out,
 ):
-    """`vertices` holds column, row and depth. `out` has one plane for each attribute."""
+    """`vertices` holds column, row and depth. `out` is rows by columns by attributes."""
     cdef Picture picture = _wrap(depth)
     rasterise(
         &vertices[0, 0], &triangles[0, 0], triangles.shape[0], &attributes[0, 0], attributes.shape[1], &picture,
-        &out[0, 0, 0])
+        &out[0, 0, 0], 1, attributes.shape[1])

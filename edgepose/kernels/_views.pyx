@@ -103,7 +103,7 @@ def run_views(
             memset(quality.pixels, 0, AREA * sizeof(float))
             rasterise(
                 &vertices[view, 0, 0], &triangles[0, 0], triangles.shape[0], &attributes[0, 0], 3, &depth,
-                scratch.planes[0])
+                scratch.planes[0], AREA, 1)
             _shade(&texture, scratch)
             if view < pictures.shape[0]:
                 memcpy(&pictures[view, 0, 0, 0], luma.pixels, AREA * sizeof(float))

@@ -47,9 +47,9 @@ def rasterise(
     zero where nothing is drawn, and the depth, infinite there.
     """
     mesh = _mesh(vertices, triangles, attributes)
-    out, depth = np.zeros((attributes.shape[1], height, width), np.float32), np.empty((height, width), np.float32)
+    out, depth = np.zeros((height, width, attributes.shape[1]), np.float32), np.empty((height, width), np.float32)
     _imaging.run_rasteriser(*mesh, depth, out)
-    return out, depth
+    return out.transpose(2, 0, 1), depth  # with many attributes, whole planes are slow to fill
 
 
 def synthesize_views(

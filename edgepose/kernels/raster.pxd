@@ -8,9 +8,9 @@ from .vectors cimport clamp
 
 cdef inline void rasterise(
     const float* vertices, const int* triangles, Py_ssize_t triangle_count, const float* attributes,
-    Py_ssize_t attribute_count, Picture* depth, float* planes,
+    Py_ssize_t attribute_count, Picture* depth, float* out, Py_ssize_t attribute_step, Py_ssize_t pixel_step,
 ) noexcept nogil:
-    """Draw the front faces. `vertices` holds column, row and depth; `planes` has one picture for each attribute."""
+    """Draw the front faces. `vertices` holds column, row and depth; the steps give the layout of `out`."""
     cdef Py_ssize_t width = depth.width, height = depth.height, t, row, column, k, top, bottom, pixel
     cdef const float* a
     cdef const float* b
@@ -49,7 +49,7 @@ cdef inline void rasterise(
                 if z < depth.pixels[pixel]:
                     depth.pixels[pixel] = z
                     for k in range(attribute_count):
-                        planes[k * width * height + pixel] = (
+                        out[k * attribute_step + pixel * pixel_step] = (
                             (1 - wb - wc) * attributes[corners[0] * attribute_count + k]
                             + wb * attributes[corners[1] * attribute_count + k]
                             + wc * attributes[corners[2] * attribute_count + k])
