@@ -1,6 +1,7 @@
 """Find faces with MediaPipe's detectors, one square tile of a picture at a time."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -29,7 +30,7 @@ class Tile(NamedTuple):
     side: int
 
     @classmethod
-    def around(cls, centre_px: Floats, side_px: float) -> "Tile":
+    def around(cls, centre_px: Floats | Sequence[float], side_px: float) -> "Tile":
         return cls(round(centre_px[0] - side_px / 2), round(centre_px[1] - side_px / 2), max(round(side_px), 8))
 
 
@@ -114,7 +115,7 @@ class Detector:
             best = np.argmax(scores * unused)
             near = unused & (np.linalg.norm(points_px[:, 0] - points_px[best, 0], axis=1) < 0.4 * sizes_px[best])
             weights = scores[near] / scores[near].sum()
-            mean_px = np.tensordot(weights, points_px[near], 1)
+            mean_px = (weights @ points_px[near].reshape(len(weights), -1)).reshape(-1, 2)
             found.append(Detection(float(scores[best]), mean_px[0], float(weights @ sizes_px[near]), mean_px[2:]))
             unused &= ~near
         return found

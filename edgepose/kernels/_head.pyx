@@ -4,7 +4,7 @@ from libc.math cimport M_PI, acos
 
 from sizes cimport SIZES_CHECKSUM, UNITS
 
-from .rotation cimport make_unit, to_matrix
+from .rotation cimport make_unit, rotate, to_matrix, turn
 
 BUILT_FOR = SIZES_CHECKSUM
 
@@ -23,6 +23,19 @@ cdef class Head:
     def copy(self):
         cdef Head other = Head.__new__(Head)
         other.state = self.state
+        return other
+
+    def offset(self, turn_rad, shift_mm):
+        """A copy, turned in its own frame and shifted in the camera's."""
+        cdef Head other = self.copy()
+        cdef double[3] own_rad = turn_rad, shift = shift_mm, rotvec
+        cdef double[9] m
+        cdef Py_ssize_t i
+        to_matrix(self.state.quaternion, m)
+        rotate(m, own_rad, rotvec)
+        turn(other.state.quaternion, rotvec)
+        for i in range(3):
+            other.state.position_mm[i] += shift[i]
         return other
 
     def match_sign(self, Head other not None):

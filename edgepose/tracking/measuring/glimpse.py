@@ -1,6 +1,7 @@
 """A tiny picture of a whole face, to find it by when it has jumped beyond the aligner's reach."""
 
 import math
+from functools import cached_property
 
 import cv2
 
@@ -16,12 +17,16 @@ _LIKE = 0.55  # a correlation
 
 class Glimpse:
     def __init__(self, face: Face) -> None:
-        marks, self._camera = face.marks, face.shot.camera
-        pivot = face.shot.placement.apply(PIVOT_MM) @ marks.camera_from_crop
-        centre_px = pivot[:2] / pivot[2] * marks.focal_px + (len(marks.crop) - 1) / 2
-        side_px = max(round(_SIDE_PX * _MM_PER_PX * marks.focal_px / face.distance_mm), 1)
+        self._marks, self._camera, self._placement = face.marks, face.shot.camera, face.shot.placement
+
+    @cached_property
+    def _face(self) -> Image:
+        """Most glimpses are replaced before they are needed."""
+        marks, pivot_mm = self._marks, self._placement.apply(PIVOT_MM) @ self._marks.camera_from_crop
+        centre_px = pivot_mm[:2] / pivot_mm[2] * marks.focal_px + (len(marks.crop) - 1) / 2
+        side_px = max(round(_SIDE_PX * _MM_PER_PX * marks.focal_px / math.hypot(*pivot_mm)), 1)
         cut = cv2.getRectSubPix(_luma(marks.crop), (side_px, side_px), centre_px.tolist())
-        self._face = cv2.resize(cv2.resize(cut, (4 * _SIDE_PX,) * 2), (_SIDE_PX,) * 2, interpolation=cv2.INTER_AREA)
+        return cv2.resize(cv2.resize(cut, (4 * _SIDE_PX,) * 2), (_SIDE_PX,) * 2, interpolation=cv2.INTER_AREA)
 
     def find(self, frame: Image, near: Placement, reach_px: int = _REACH_PX) -> Placement | None:
         """The head, moved across the line of sight to where the glimpse matches best, if it does."""

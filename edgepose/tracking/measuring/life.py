@@ -15,9 +15,16 @@ from ..evidence import FACE_MM, Reading
 _FACE_PX, _SIDE_PX = 40, 200  # in a snapshot
 _WELL_MATCHED = 8.0  # mean difference in luma; more is an occluder
 _LEAST_CORNERS = 4
-_ACROSS, _DOWN = np.meshgrid(*[(np.arange(_SIDE_PX) - _SIDE_PX / 2) / _FACE_PX] * 2)
+_CORNER_PX = 4  # how far around a pixel its strength as a corner is judged
+_ACROSS, _DOWN = np.meshgrid(*[(np.arange(_SIDE_PX) - _SIDE_PX / 2) / _FACE_PX] * 2, sparse=True)
 _ON_FACE = (np.hypot(_ACROSS, _DOWN) < 0.35).astype(np.uint8)
 _AROUND = ((np.hypot(_ACROSS, _DOWN) > 1.1) & ((_DOWN < 0.5) | (abs(_ACROSS) > 2))).astype(np.uint8)  # nor the body
+
+
+def _middle(vectors: Floats) -> Floats:
+    """The median of each column. numpy's own loads its masked arrays, which holds up a frame."""
+    ordered = np.sort(vectors, axis=0)
+    return (ordered[len(vectors) // 2] + ordered[(len(vectors) - 1) // 2]) / 2
 
 
 class _Snapshot(NamedTuple):
@@ -73,9 +80,13 @@ class Life:
         """Whether corners on the face have moved in the frame, and otherwise than those around it."""
 
         def matches(where: Image, count: int) -> tuple[Floats, Floats]:
-            corners = cv2.goodFeaturesToTrack(before.picture, count, 0.03, 4 + count // 6, mask=where)
+            left, top, width, height = cv2.boundingRect(where)
+            left, top = max(left - _CORNER_PX, 0), max(top - _CORNER_PX, 0)
+            box = np.s_[top : top + height + 2 * _CORNER_PX, left : left + width + 2 * _CORNER_PX]
+            corners = cv2.goodFeaturesToTrack(before.picture[box], count, 0.03, 4 + count // 6, mask=where[box])
             if corners is None:
                 return np.empty((0, 2)), np.empty((0, 2))
+            corners += (left, top)
             found, tracked, errors = cv2.calcOpticalFlowPyrLK(
                 before.picture, now.picture, corners, None, winSize=(11, 11)
             )
@@ -86,7 +97,7 @@ class Life:
         face_before, face_now = matches(_ON_FACE, 10)
         if len(face_before) < _LEAST_CORNERS:
             return False
-        flow_px = np.median(face_now - face_before, axis=0)
+        flow_px = _middle(face_now - face_before)
         travel_px = math.hypot(*flow_px + (now.centre_px - before.centre_px) / before.step_px)
         if travel_px < least_px:
             return False
@@ -96,5 +107,5 @@ class Life:
         surroundings = cv2.estimateAffine2D(around_before, around_now, ransacReprojThreshold=1)[0]
         if surroundings is None:
             return False
-        against_px = np.median(face_now - face_before @ surroundings[:, :2].T - surroundings[:, 2], axis=0)
+        against_px = _middle(face_now - face_before @ surroundings[:, :2].T - surroundings[:, 2])
         return math.hypot(*against_px) > max(least_px, 0.15 * travel_px)  # a turning camera's flow is not quite affine

@@ -30,6 +30,10 @@ def _differing(a: Image, b: Image) -> Image:
     return cv2.threshold(cv2.absdiff(a, b), _CHANGE, 1, cv2.THRESH_BINARY)[1]
 
 
+def _count_differing(a: Image, b: Image, hidden: Image) -> int:
+    return int(np.count_nonzero(_differing(a, b) > hidden))
+
+
 class Change(NamedTuple):
     cells: Image  # 1 where the scene differs
     shift: tuple[float, float] | None  # of the whole picture, in cells, if the camera has turned
@@ -55,13 +59,13 @@ class Scene:
         self._last = now
         if last is None:
             self._known = now.copy()
-        elif (moved := cv2.countNonZero(_differing(now, last) * (hidden == 0))) > _TURNING_SHARE * now.size:
+        elif (moved := _count_differing(now, last, hidden)) > _TURNING_SHARE * now.size:
             x, y = cv2.phaseCorrelate(last.astype(np.float32), now.astype(np.float32), self._window)[0]
             expected = shifted(last, (x, y))
-            if math.hypot(x, y) > 0.15 and cv2.countNonZero(_differing(now, expected) * (hidden == 0)) < 0.8 * moved:
+            if math.hypot(x, y) > 0.15 and _count_differing(now, expected, hidden) < 0.8 * moved:
                 self._known = now.copy()
                 # A turn is not quite a shift, so a cell may match any of its neighbours.
-                nearest = np.clip(now, cv2.erode(expected, _AROUND), cv2.dilate(expected, _AROUND))
+                nearest = np.minimum(np.maximum(now, cv2.erode(expected, _AROUND)), cv2.dilate(expected, _AROUND))
                 return Change(_differing(now, nearest), (x, y))
         changed = _differing(now, self._known)
         # Only changed cells are brought up to date, so that slow movement adds up.

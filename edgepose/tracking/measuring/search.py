@@ -9,7 +9,7 @@ from itertools import cycle
 import cv2
 import numpy as np
 
-from ...core.arrays import Floats, Image
+from ...core.arrays import Image
 from ...core.camera import Camera
 from ...core.tuning import Tuning
 from ...face.detector import Tile, tiles
@@ -29,7 +29,8 @@ _TURNING = 0.2  # of the usual suspicion: a turning camera sees false changes
 _BESIDE = np.ones((1, 3), np.uint8)
 _PATIENCE_S = 0.5
 _LOOKS_BACK_S, _EXPECTED_S = (0, 0.3), 5.0
-# The surroundings of a followed head, its body, and the head; and the suspicion that is left of a change in each.
+# The surroundings of a followed head, its body, and the head: how many face widths each reaches across, up and down,
+# and the suspicion that is left of a change in it.
 _PERSON = (1.1, 1.4, 0.5), (2.0, -0.5, 9), (0.7, 1.0, 0.8)
 _KNOWN = np.resize(np.array([1, 0.1, 0.02, 0], np.float32), 256)  # a child may stand in front of somebody
 _TOPNESS = 1 / (1 + (np.arange(256, dtype=np.float32) / 5) ** 2)  # by the changed cells above
@@ -37,13 +38,14 @@ _TOPNESS = 1 / (1 + (np.arange(256, dtype=np.float32) / 5) ** 2)  # by the chang
 
 @dataclass(eq=False)
 class _Expected:
-    at: Floats  # in cells; it moves with the picture
+    x: float  # in cells; it moves with the picture
+    y: float
     width: float
     due_t: float
 
 
-def _span(start: float, stop: float) -> slice:
-    return slice(max(int(start), 0), max(int(stop) + 1, 0))
+def _span(middle: float, before: float, after: float) -> slice:
+    return slice(max(int(middle + 0.5 - before), 0), max(int(middle + 0.5 + after) + 1, 0))
 
 
 class Search:
@@ -60,26 +62,29 @@ class Search:
         self._interest = np.ones(self._scene.shape, np.float32)  # falls where change turns out to be nobody
         self._saved, self._most = float(_SAVED_TILES), 0.0  # no tile is worth more
 
-    def _boxes(self, place_mm: Place, *boxes: tuple[float, float, float]) -> list[tuple[slice, slice]]:
-        """The cells around a face, given how far each box reaches across, up and down in the face's widths."""
+    def _known(self, followed: Iterable[Place]) -> Image:
+        """For each cell, the last part of `_PERSON` that it is in, counted from 1."""
+        known, faces = np.zeros(self._scene.shape, np.uint8), [self._in_cells(place_mm) for place_mm in followed]
+        for kind, (across, up, down) in enumerate(_PERSON, 1):
+            for x, y, width in faces:
+                known[_span(y, up * width, down * width), _span(x, across * width, across * width)] = kind
+        return known
+
+    def _in_cells(self, place_mm: Place) -> tuple[float, float, float]:
+        """A face's column, row and width."""
         cell_px, (x, y) = self._scene.cell_px, self._camera.pixel(place_mm)
-        x, y, width = x / cell_px + 0.5, y / cell_px + 0.5, FACE_MM * self._camera.focal_px / place_mm[2] / cell_px
-        return [
-            (_span(y - up * width, y + down * width), _span(x - across * width, x + across * width))
-            for across, up, down in boxes
-        ]
+        return x / cell_px, y / cell_px, FACE_MM * self._camera.focal_px / place_mm[2] / cell_px
 
     def expect(self, place_mm: Place, t: float) -> None:
         """A face was lost here, or has had too poor a look: search the place when it is in plain view."""
-        at = np.divide(self._camera.pixel(place_mm), self._scene.cell_px)
-        width = FACE_MM * self._camera.focal_px / place_mm[2] / self._scene.cell_px
-        self._expected.extend(_Expected(at.copy(), width, t + after_s) for after_s in _LOOKS_BACK_S)
+        self._expected.extend(_Expected(*self._in_cells(place_mm), t + after_s) for after_s in _LOOKS_BACK_S)
 
     def _look_back(self, t: float, known: Image, shift: tuple[float, float] | None) -> None:
         rows, columns = self._scene.shape
         for each in list(self._expected):
-            each.at[:] += shift or 0
-            (x, y), margin = each.at.tolist(), 0.7 * each.width
+            if shift:
+                each.x, each.y = each.x + shift[0], each.y + shift[1]
+            x, y, margin = each.x, each.y, 0.7 * each.width
             inside = margin <= x < columns - margin and margin <= y < rows - margin
             if t >= each.due_t and inside and known[int(y), int(x)] < len(_PERSON):
                 fitting = next(
@@ -121,18 +126,13 @@ class Search:
         return chosen
 
     def _note_change(self, frame: Image, t: float, followed: Iterable[Place]) -> None:
-        known = np.zeros(self._scene.shape, np.uint8)
-        for kind, cells in sorted(
-            (pair for place_mm in followed for pair in enumerate(self._boxes(place_mm, *_PERSON), 1)),
-            key=lambda pair: pair[0],
-        ):
-            known[cells] = kind
+        known = self._known(followed)
         changed, shift = self._scene.glance(frame, known)
         if shift:
             self._suspicion = [shifted(each, shift, _UNSEEN) for each in self._suspicion]
             self._most += _UNSEEN * (abs(shift[0]) + abs(shift[1])) * self._sides_px[0] / self._scene.cell_px
         self._look_back(t, known, shift)
-        if cv2.countNonZero(changed):
+        if count := cv2.countNonZero(changed):
             # A face is at the top of what moves.
             above = cv2.dilate(changed, _BESIDE).cumsum(axis=0, dtype=np.uint8)
             weights = (
@@ -145,7 +145,8 @@ class Search:
             for suspicion in self._suspicion:
                 suspicion += weights
             self._most += cv2.sumElems(weights)[0]
-            if not shift and cv2.countNonZero(changed * (known == 0)) > _UPHEAVAL * changed.size:
+            upheaval = _UPHEAVAL * changed.size
+            if not shift and count > upheaval and np.count_nonzero(changed > known) > upheaval:
                 self._suspicion[-1] += 4 * changed * self._interest**2
                 self._most = math.inf
 
@@ -163,12 +164,14 @@ class Search:
         if worth < least:
             return None
         moments = cv2.moments(suspicion[box])
-        centre_px = cell_px * (
-            np.array([moments["m10"], moments["m01"]]) / moments["m00"] + (box[1].start, box[0].start) + 0.5
-        )
-        size_px = np.array([self._camera.width, self._camera.height])
-        half_px = np.minimum(side_px, size_px) / 2
-        tile = Tile.around(np.clip(centre_px, half_px, size_px - half_px), side_px)
+        centre_px = []
+        for moment, cells, size_px in ("m10", box[1], self._camera.width), ("m01", box[0], self._camera.height):
+            mean_px, half_px = (
+                cell_px * (moments[moment] / moments["m00"] + cells.start + 0.5),
+                min(side_px, size_px) / 2,
+            )
+            centre_px.append(min(max(mean_px, half_px), size_px - half_px))
+        tile = Tile.around(centre_px, side_px)
         suspicion[box] *= 0.3
         left, top, right, bottom = (
             max(round((start + share * side_px) / cell_px), 0) for share in (0.1, 0.9) for start in tile[:2]

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.geometry import Placement, compose, quaternion_about, rotation_about, rotvec_of
+from ...core.geometry import Placement, rotvec_of
 from ...core.tuning import Tuning
 from ...kernels.head import Head
 from ..evidence import Look, Reading
@@ -59,30 +59,23 @@ class Easing:
     """The offset that is added to the tracked head. It decays to the zero's turn, and no shift."""
 
     def __init__(self) -> None:
-        self.turn_rad = NO_TURN
-        self._shift_mm: Floats | None = None
         self._t = -math.inf
+        self.jump(NO_TURN)
 
     def jump(self, turn_rad: Floats) -> None:
-        self.turn_rad, self._shift_mm = turn_rad, None
+        self._turn_rad: list[float] = turn_rad.tolist()  # not arrays, since they change in every frame
+        self._shift_mm = [0.0, 0.0, 0.0]
 
     def bridge(self, old: Head, new: Head) -> None:
         """Make `new` come out as `old` would have."""
-        before, after = Placement.of(old), Placement.of(new)
-        self.turn_rad = rotvec_of(after.rotation.T @ before.rotation @ rotation_about(self.turn_rad))
-        self._shift_mm = before.position_mm - after.position_mm + (0 if self._shift_mm is None else self._shift_mm)
+        before, after = Placement.of(old.offset(self._turn_rad, self._shift_mm)), Placement.of(new)
+        self._turn_rad = rotvec_of(after.rotation.T @ before.rotation).tolist()
+        self._shift_mm = (before.position_mm - after.position_mm).tolist()
 
     def shown(self, head: Head, turn_rad: Floats, t: float) -> Head:
-        position_mm, self._t, step_s = head.position_mm, t, t - self._t
-        if self.turn_rad is not turn_rad:
-            left_rad = math.exp(-step_s / _EASE_S) * (self.turn_rad - turn_rad)
-            self.turn_rad = turn_rad + left_rad if left_rad @ left_rad > 1e-8 else turn_rad
-        if self._shift_mm is not None:
-            shift_mm = math.exp(-step_s / _SHIFT_EASE_S) * self._shift_mm
-            position_mm, self._shift_mm = (
-                (shift_mm + position_mm).tolist(),
-                shift_mm if shift_mm @ shift_mm > 0.01 else None,
-            )
-        elif self.turn_rad is NO_TURN:
-            return head.copy()
-        return Head(compose(head.quaternion, quaternion_about(self.turn_rad)), position_mm, head.expression)
+        self._t, step_s = t, t - self._t
+        (x, y, z), (to_x, to_y, to_z), left = self._turn_rad, turn_rad.tolist(), math.exp(-step_s / _EASE_S)
+        self._turn_rad = [to_x + left * (x - to_x), to_y + left * (y - to_y), to_z + left * (z - to_z)]
+        (x, y, z), left = self._shift_mm, math.exp(-step_s / _SHIFT_EASE_S)
+        self._shift_mm = [left * x, left * y, left * z]
+        return head.offset(self._turn_rad, self._shift_mm)
