@@ -10,6 +10,7 @@ from ..face import graphs
 
 _DTYPES = {tflite.TensorType.FLOAT32: "<f4", tflite.TensorType.FLOAT16: "<f2", tflite.TensorType.INT32: "<i4"}
 _CHANNELS_FIRST, _CHANNELS_LAST = (0, 3, 1, 2), (0, 2, 3, 1)
+_EYE_FEATURES, _EYE_OUTPUTS = 200, (687, 690)  # tensors of the attention mesh: the cut, the contours and the iris
 _INDEX_VECTORS = {1: tflite.Int32Vector, 2: tflite.Uint16Vector, 3: tflite.Uint8Vector}
 _OPTIONS = {
     "CONV_2D": tflite.Conv2DOptions,
@@ -141,3 +142,31 @@ def tflite_to_onnx(data: bytes, side_px: int | None = None) -> bytes:
         translator.translate(source.Operators(index))
     inputs, outputs = [translator.describe(source.Inputs(0))], list(map(translator.describe, source.OutputsAsNumpy()))
     return graphs.model(translator.nodes, translator.weights, inputs, outputs)
+
+
+def eye_branch(data: bytes, side_px: int) -> bytes:
+    """From the attention mesh, the layers that mark one eye, for two pictures at a time.
+
+    The mesh cuts the eye out of its early features. Here the picture is cut instead, which spares the rest of the face.
+    """
+    translator = _Translator(data, None)
+    source = translator.graph
+    makers = {each.Outputs(0): each for each in map(source.Operators, range(source.OperatorsLength()))}
+
+    def make(index: int) -> None:
+        if index in makers and index not in translator.names:
+            inputs = makers[index].InputsAsNumpy().tolist()
+            for each in inputs[:1] if index == _EYE_FEATURES else inputs:
+                make(each)
+            if index == _EYE_FEATURES:
+                translator.names[index] = translator.names[inputs[0]]
+            else:
+                translator.translate(makers[index])
+
+    outputs = []
+    for index in _EYE_OUTPUTS:
+        make(index)
+        outputs.append(graphs.port(translator.names[index], (2, translator.shape(index)[3], 1, 1)))
+    return graphs.model(
+        translator.nodes, translator.weights, [graphs.port("picture", (2, 3, side_px, side_px))], outputs
+    )

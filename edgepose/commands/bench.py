@@ -68,7 +68,7 @@ def _tracking_ms(camera: Camera, peak_deg_s: float) -> dict[str, float]:
         start = perf_counter()
         reading = person.follow(frame, t, fresh=True)
         person.settle(t)
-        pose = pose_of(person.shown, index, t, 1, reading.fit)
+        pose = pose_of(person.shown, index, t, 1, reading.fit, person.signs.expression)
         tracked = perf_counter()
         Message(pose, "camera", "", live=True).json  # noqa: B018
         encoding_s += perf_counter() - tracked

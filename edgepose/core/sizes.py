@@ -5,7 +5,7 @@ import zlib
 from .pose import Expression
 
 UNITS = len(Expression._fields)  # animation units: one for each expression
-JAW, EYES = map(Expression._fields.index, ("jaw_open", "eyes_closed"))
+JAW = Expression._fields.index("jaw_open")
 RIGID = 6  # rotation, then translation
 PARAMETERS = RIGID + UNITS
 
@@ -19,6 +19,8 @@ ATOM_SCALE = 200  # a unit-length patch is stored as int8 times this
 PROBE_ROWS, PROBE_COLUMNS = 16, 8  # on the lips and chin
 PROBES = PROBE_ROWS * PROBE_COLUMNS
 VIEW_SIDE = 96  # pixels of a synthesized view
+EYE_COLUMNS, EYE_ROWS = 40, 24  # an eye's picture, at 1 mm a pixel
+LESSONS = 24  # that are kept for each part of a face
 
 SIZES = {name: value for name, value in dict(globals()).items() if name.isupper()}
 SIZES["SIZES_CHECKSUM"] = zlib.crc32(repr(SIZES).encode()) >> 1

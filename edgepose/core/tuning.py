@@ -116,6 +116,24 @@ class Tuning:
     sure_merit: float = 0.68  # and hardly any this: the search for a better face ends
     relax_s: float = 60.0  # the light may change while they are away, so their looks count for less and less
 
+    # Lessons: frames in which a network labels the mouth and brows, or the eyes. The rates are for all faces together.
+    face_lessons_a_second: float = 1.3
+    eye_lessons_a_second: float = 4.0
+    saved_lessons: int = 12
+    novel_mouth: float = 0.05  # a look that the lessons so far explain better than this needs no other
+    novel_eyes: float = 0.05
+    lesson_face_px: float = 90.0  # a narrower face's looks differ more by noise, and must be more novel
+    eyes_face_px: float = 55.0  # a narrower one's irises are under 5 pixels
+    parts_turn_deg: float = 48.0  # from the line of sight; beyond, the nose hides an eye and half of the mouth
+    unknown: float = 0.7  # a look as novel as this is not read at all
+    open_fit: float = 0.6  # a part that fits this well is not hidden
+    hidden: float = 0.08  # and one is, where its shortfall times the root of the network's lack of clarity is over this
+
+    # Irises that have moved since the enrolment.
+    bold_iris: float = 0.25  # in contrast; a fainter one does not drag the pose
+    iris_doubt: float = 6.5  # times their travel is the doubt in a match that holds one
+    facing_deg: float = 28.0
+
     # Signs of life.
     alive_mm: float = 1.0  # nobody keeps stiller than this
     alive_expression: float = 0.35  # well over the noise of a small face

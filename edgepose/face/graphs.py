@@ -73,22 +73,30 @@ def model(nodes: list[bytes], weights: list[bytes], inputs: list[bytes], outputs
     return _message({1: 7, 7: graph, 8: _message({1: "", 2: 13})})
 
 
-def without_prelu(data: bytes) -> bytes:
-    """Each PRelu as a·x + (1 - a)·Relu(x), by depthwise convolutions, which onnxruntime runs in its fast layout."""
+def in_convolutions(data: bytes) -> bytes:
+    """The same network with convolutions for PRelu and Pad, which onnxruntime cannot run in its fast layout."""
     graph = _fields(_fields(data)[7][0])
-    weights, nodes = {_fields(each)[8][0]: each for each in graph[5]}, []
+    stored = {_fields(each)[8][0]: each for each in graph[5]}
+    channels = {name: _fields(each)[1][0] for name, each in stored.items()}
+    nodes, kernels = [], []
+
+    def convolve(x: bytes, kernel: NDArray[Any], out: bytes, group: int) -> None:
+        kernels.append(weight(out + b"k", kernel.astype(np.float32).reshape(len(kernel), -1, 1, 1)))
+        nodes.append(node("Conv", [x, out + b"k"], out, group=group))
+
     for each in graph[1]:
-        if (fields := _fields(each))[4] != [b"PRelu"]:
+        fields = _fields(each)
+        (kind,), (x, *rest), (out,) = fields[4], fields[1], fields[2]
+        count = channels[out] = channels.get(rest[0] if kind == b"Conv" else x, 0)
+        if kind == b"PRelu":  # x + (1 - slopes)·Relu(-x), which is fused into two steps
+            slopes = np.frombuffer(_fields(stored.pop(rest[0]))[9][0], np.float32)
+            convolve(x, -np.ones(count), out + b"n", count)
+            nodes.append(node("Relu", [out + b"n"], out + b"r"))
+            convolve(out + b"r", 1 - slopes, out + b"s", count)
+            nodes.append(node("Add", [out + b"s", x], out))
+        elif kind == b"Pad":  # ours only append channels
+            channels[out] += np.frombuffer(_fields(stored.pop(rest[0]))[9][0], np.int64).item(5)
+            convolve(x, np.eye(channels[out], count), out, 1)
+        else:
             nodes.append(each)
-            continue
-        (x, a), (out,) = fields[1], fields[2]
-        slopes = np.frombuffer(_fields(weights[a])[9][0], np.float32).reshape(-1, 1, 1, 1)
-        rest, positive, whole, part = (a + suffix for suffix in (b"r", b"p", b"w", b"q"))
-        weights[a], weights[rest] = weight(a, slopes), weight(rest, 1 - slopes)
-        nodes += [
-            node("Relu", [x], positive),
-            node("Conv", [x, a], whole, group=len(slopes)),
-            node("Conv", [positive, rest], part, group=len(slopes)),
-            node("Add", [whole, part], out),
-        ]
-    return model(nodes, list(weights.values()), graph[11], graph[12])
+    return model(nodes, [*stored.values(), *kernels], graph[11], graph[12])

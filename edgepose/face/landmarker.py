@@ -108,6 +108,8 @@ class Landmarker:
     def balanced(self, marks: Marks) -> Marks:
         """Average the depths with those found in the mirror image, which cancels the network's lean to one side."""
         own, mirrored = marks.points_px, self._run(cv2.flip(marks.crop, 1))[1] * (-1, 1, 1)
-        ours, theirs = ((each * (1, 1, 0.1**0.5)).astype(np.float32) for each in (own, mirrored))
-        nearest = np.argmax(product_on_this_thread(ours, theirs) - (theirs**2).sum(axis=1) / 2, axis=1)
+        ours, theirs = own * (1, 1, 0.1**0.5), mirrored * (1, 1, 0.1**0.5)
+        # The nearest point has the largest a·b - |b|²/2, which is one product with a fourth column.
+        ours, theirs = np.c_[ours, np.ones(len(own))], np.c_[theirs, (theirs**2).sum(axis=1) / -2]
+        nearest = product_on_this_thread(ours.astype(np.float32), theirs.astype(np.float32)).argmax(axis=1)
         return marks._replace(points_px=np.column_stack([own[:, :2], (own[:, 2] + mirrored[nearest, 2]) / 2]))

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ..core.arrays import Floats, Image
-from .graphs import without_prelu
+from .graphs import in_convolutions
 
 
 class Network:
@@ -18,14 +18,18 @@ class Network:
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 3
-        options.enable_cpu_mem_arena = options.enable_mem_pattern = False  # they hold megabytes, and gain no time
-        self._session = onnxruntime.InferenceSession(without_prelu(model), options, ["CPUExecutionProvider"])
+        options.enable_mem_pattern = False  # the arena alone spares each run its page faults
+        self._session = onnxruntime.InferenceSession(in_convolutions(model), options, ["CPUExecutionProvider"])
         self._low = low
 
     def __call__(self, picture: Image) -> list[Floats]:
         """The outputs, flat, the largest first."""
         planes = np.array([picture] * 3 if picture.ndim == 2 else cv2.split(picture)[::-1], np.float32)
+        return self.run(planes[None])
+
+    def run(self, planes: Floats) -> list[Floats]:
+        """The same for a batch of float32 planes from 0 to 255, which it uses up."""
         planes *= (1 - self._low) / 255
         planes += self._low
-        outputs = self._session.run(None, {"picture": planes[None]})
+        outputs = self._session.run(None, {"picture": planes})
         return sorted((output.ravel() for output in outputs), key=len, reverse=True)

@@ -22,3 +22,8 @@ OUTLINE = [
     *(152, 148, 176, 149, 150, 136, 172, 58, 132, 93, 234, 127, 162, 21, 54, 103, 67, 109),
 ]
 KEY_POINTS = [159, 386, NOSE_TIP, INNER_LIPS[0], *EARS]  # nearest to the detector's six
+# The right and the left eye's lower lid from the outer corner to the inner, and then the upper one between them.
+EYE_OUTLINES = [
+    [33, 7, 163, 144, 145, 153, 154, 155, 133, 246, 161, 160, 159, 158, 157, 173],
+    [263, 249, 390, 373, 374, 380, 381, 382, 362, 466, 388, 387, 386, 385, 384, 398],
+]

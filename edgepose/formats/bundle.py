@@ -28,12 +28,13 @@ NETWORK_SHA256 = {
     "networks/detector.onnx": "3533958de2279200f9e078d323d7271e39a02dd16ee7932f5f6ed95b8b604342",
     "networks/landmarks.onnx": "976a479693ff249adaf917a19b7b438260e349247273b190ec629ced5b6dc3a3",
     "networks/full_range.onnx": "0868c60b9199b8c3b51cfe564cf190445e6413ac8539fbf9a8f6787ae44b8728",
+    "networks/eyes.onnx": "1a5f3c81a39c8cbb08ff46992ffa3fa7f8e8f05987f00f5bc7b727fce1f4a99e",
 }
 _MAX_MANIFEST_BYTES = 1 << 20
 _LARGEST_VALUE = 6e4  # float16 holds it
 _MANIFEST = "manifest.json"
 _NETWORK_MEMBERS = tuple(
-    f"networks/{name}" for name in ("detector.onnx", "landmarks.onnx", "NOTICE.txt", "full_range.onnx")
+    f"networks/{name}" for name in ("detector.onnx", "landmarks.onnx", "NOTICE.txt", "full_range.onnx", "eyes.onnx")
 )
 _DTYPES = ("|i1", "|u1", "<f2", "<f4")
 _DAMAGE = (
@@ -51,7 +52,9 @@ class Networks(NamedTuple):
     detector: bytes
     landmarks: bytes
     notice: bytes
-    full_range: bytes | None = None  # a detector that sees further; bundles of release 0.1 lack it
+    # Bundles of earlier releases lack these.
+    full_range: bytes | None = None  # a detector that sees further
+    eyes: bytes | None = None  # marks the lids and the iris
 
 
 def check_name(name: str) -> str:
@@ -200,6 +203,5 @@ def _read(archive: zipfile.ZipFile) -> Bundle:
     sections = {
         kind: {name: value_of(entry) for name, entry in arrays.items()} for kind, arrays in manifest["sections"].items()
     }
-    *required, optional = _NETWORK_MEMBERS
-    detector, landmarks, notice = (members[name] for name in required)
-    return Bundle(people, Networks(detector, landmarks, notice, members.get(optional)), sections)
+    detector, landmarks, notice = (members[name] for name in _NETWORK_MEMBERS[:3])
+    return Bundle(people, Networks(detector, landmarks, notice, *map(members.get, _NETWORK_MEMBERS[3:])), sections)

@@ -2,20 +2,21 @@
 
 import numpy as np
 
-from cpython.buffer cimport PyBUF_RECORDS_RO, PyBuffer_Release, PyObject_GetBuffer
 from libc.stdint cimport int8_t, uint8_t
 from libc.string cimport memcpy, memset
 
-from sizes cimport EYES, LANDMARKS, PROBES, RIGID
+from sizes cimport LANDMARKS, PROBES, RIGID
 
 from ._head cimport Head
 from .cover cimport Cover, find_cover
 from .evidence cimport EVIDENCE_ROWS, depth_evidence
-from .eyes cimport eyes_shut, follow_open_eyes
 from .passes cimport Workspace, align, wholeness
+from .shrink cimport frame_of
 from .vectors cimport dot, positive, sqrtf
+from .warp cimport lens_of
 
-STAGE_NAMES = "read the face", "warp", "coarse pass", "jaw and eyes", "match and L1", "fine pass", "fit"
+STAGE_NAMES = "read the face", "warp", "coarse pass", "jaw", "match and L1", "fine pass", "fit"
+_IRIS_REACH_MM = 12  # a patch this near to an eye's middle holds much of its iris
 
 
 cdef _store(array, float* target):
@@ -39,7 +40,6 @@ cdef class Aligner:
     cdef float[3][PROBES] enrolled_probes_mm, probe_rays
     cdef float[PROBES][LANDMARKS] probe_weights  # a probe's depth follows that of the landmarks around it
     cdef readonly float fit  # of the last alignment
-    cdef double lids  # as tracked; a blink hides the value in `Head`
 
     def __init__(self, codebook, camera, tuning):
         cdef const int8_t[:, :, :, :, ::1] atoms = codebook.atoms
@@ -49,7 +49,7 @@ cdef class Aligner:
         cdef const uint8_t[:, ::1] ready = codebook.ready
         self.codebook, self.arrays = codebook, (atoms, visibility, negatives, factors, ready)
         model = &self.work.model
-        model.tuning, self.work.open_eyes = vars(tuning), 0.75
+        model.tuning, self.work.lens = vars(tuning), lens_of(camera)
         model.atoms[0], model.atoms[1] = &atoms[0, 0, 0, 0, 0], &atoms[1, 0, 0, 0, 0]
         model.visibility, model.negatives = &visibility[0, 0, 0], &negatives[0, 0, 0]
         model.factors, model.ready = &factors[0, 0, 0, 0, 0], &ready[0, 0]
@@ -67,53 +67,33 @@ cdef class Aligner:
         _store(codebook.jaw_probes[3:6], model.probes_mm[1][0])
         _store(codebook.jaw_probes[6], model.probe_luma)
         _store(_nearness(codebook.points_mm, codebook.points_mm), model.neighbours[0])
+        from_eyes_mm2 = ((codebook.points_mm[:, None, :2] - codebook.points_mm[:2, :2]) ** 2).sum(axis=2).min(axis=1)
+        _store(np.exp(-np.minimum((from_eyes_mm2 / _IRIS_REACH_MM**2) ** 2, 20)), model.iris_shares)
         near = _nearness(codebook.jaw_probes[:3].T, codebook.points_mm)
         near /= near.sum(axis=1, keepdims=True)
         _store(near, self.probe_weights[0])
         _store((near @ codebook.rays).T, self.probe_rays[0])
         self.reshape(np.zeros(LANDMARKS), codebook.depth_covariance_mm2)
 
-        lens = &self.work.lens
-        lens.fx, lens.fy, lens.cx, lens.cy = camera.intrinsics_px
-        lens.distorted = any(camera.distortion)
-        for i, coefficient in enumerate(camera.distortion[:8]):
-            lens.k[i] = coefficient
-
     def align(self, frame, Head head not None, int coarse_passes):
         """Move `head` from where it is expected to where `frame` shows it, and return the fit, from 0 to 1."""
-        cdef Py_buffer buffer
-        cdef float blink, surprise_px = self.work.surprise_px
-        PyObject_GetBuffer(frame, &buffer, PyBUF_RECORDS_RO)
-        try:
-            if buffer.format[0] != b"B" or not (buffer.ndim == 2 or buffer.ndim == 3 and buffer.shape[2] in (1, 3)):
-                raise ValueError("a frame must be uint8, grey or BGR")
-            self.work.frame.pixels = <const uint8_t*>buffer.buf
-            self.work.frame.size = [buffer.shape[1], buffer.shape[0]]
-            self.work.frame.strides = [buffer.strides[1], buffer.strides[0]]
-            self.work.frame.channel_stride = buffer.strides[2] if buffer.ndim == 3 and buffer.shape[2] == 3 else 0
-            self.work.expected = head.state
-            self.work.expected.expression[EYES] = self.lids
-            while True:
-                self.work.layout.missing_cell, self.work.surprise_px = -1, surprise_px
-                with nogil:
-                    self.fit = align(&self.work, coarse_passes)
-                if self.work.layout.missing_cell < 0:
-                    break
-                self.codebook.supply(*divmod(self.work.layout.missing_cell, self.work.model.yaw_count - 1))
-            head.state = self.work.head
-            find_cover(&self.work.model, &self.work.layout, &self.work.matches, &self.cover)
-            blink = eyes_shut(self.work.open_eyes, self.work.iris)
-            if blink > 0:
-                head.state.expression[EYES] = max(head.state.expression[EYES], blink)
-        finally:
-            PyBuffer_Release(&buffer)
+        cdef float surprise_px = self.work.surprise_px
+        self.work.frame, self.work.expected = frame_of(frame), head.state
+        while True:
+            self.work.layout.missing_cell, self.work.surprise_px = -1, surprise_px
+            with nogil:
+                self.fit = align(&self.work, coarse_passes)
+            if self.work.layout.missing_cell < 0:
+                break
+            self.codebook.supply(*divmod(self.work.layout.missing_cell, self.work.model.yaw_count - 1))
+        head.state = self.work.head
+        find_cover(&self.work.model, &self.work.layout, &self.work.matches, &self.cover)
         return self.fit
 
     def remember(self):
         """Accept the last alignment: what it saw will help with the next frame."""
         cdef Py_ssize_t i
-        self.work.last_fit, self.lids = self.fit, self.work.head.expression[EYES]
-        self.work.open_eyes = follow_open_eyes(self.work.open_eyes, self.work.iris)
+        self.work.last_fit = self.fit
         model = &self.work.model
         model.strain = self.cover.strain
         model.recent_share = model.tuning.recent_share * positive(1 - self.fit / model.tuning.face_fit)
@@ -124,9 +104,23 @@ cdef class Aligner:
 
     def forget(self):
         """The next alignment does not follow on from the last."""
-        self.work.last_fit = self.lids = self.work.model.recent_share = 0
+        self.work.last_fit = self.work.model.recent_share = 0
         memset(self.work.model.strain, 0, sizeof(self.work.model.strain))
         memset(self.work.model.distrust, 0, sizeof(self.work.model.distrust))
+
+    def allow_for_irises(self, float travel_mm):
+        """They have moved this far since the enrolment, and would drag the pose with them."""
+        self.work.model.iris_travel_px = travel_mm / self.work.model.mm_per_px
+
+    def fit_around(self, float x_mm, float y_mm, float width_mm, float height_mm):
+        """The fit of one part of the face in the last alignment."""
+        cdef float weight, total = 0, weights = 1e-3
+        cdef Py_ssize_t i
+        for i in range(LANDMARKS):
+            weight = self.work.layout.visibility[i] * (2 * abs(self.enrolled_mm[0][i] - x_mm) < width_mm)
+            weight *= 2 * abs(self.enrolled_mm[1][i] - y_mm) < height_mm
+            total, weights = total + weight * self.work.matches.fits[i], weights + weight
+        return total / weights
 
     def depth_evidence(self):
         """What the last alignment says about the depths: see evidence.pxd."""

@@ -2,8 +2,6 @@
 
 from libc.math cimport M_PI
 
-from sizes cimport UNITS
-
 from ._head cimport Head, HeadState
 from .rotation cimport turn, turn_between
 
@@ -56,18 +54,16 @@ cdef struct Channel:
     double[3] trend  # a slow drift, which is followed without lag
 
 
-cdef inline void _filter(
-    Channel* channel, double* lag, Py_ssize_t count, double step_s, double least_gain,
-) noexcept nogil:
+cdef inline void _filter(Channel* channel, double* lag, double step_s, double least_gain) noexcept nogil:
     """Turn `lag`, from the last output to the new value, into the step that the output takes."""
     cdef double total = 0, gain = _gain(4, step_s)
     cdef Py_ssize_t i
-    for i in range(count):
+    for i in range(3):
         lag[i] -= channel.trend[i] * step_s
         channel.speed[i] += gain * (lag[i] / step_s - channel.speed[i])
         total += (channel.speed[i] / channel.brisk) ** 2
     gain = max(_gain(channel.rest_hz * (1 + total * total), step_s), least_gain)
-    for i in range(count):
+    for i in range(3):
         total = channel.trend[i] * step_s + gain * lag[i]
         channel.trend[i] += gain * gain * (0.3 * (1 - gain) * lag[i] / step_s - channel.trend[i])
         lag[i] = total
@@ -81,19 +77,16 @@ cdef class Smoother:
 
     cdef HeadState last
     cdef double last_t, first_t
-    cdef Channel[2 + UNITS] channels  # rotation, position, and each expression value
+    cdef Channel[2] channels  # rotation and position
 
     def __init__(self, tuning):
-        cdef Py_ssize_t i
         self.channels[0].rest_hz = self.channels[1].rest_hz = tuning.rest_cutoff_hz
         self.channels[0].brisk, self.channels[1].brisk = tuning.brisk_deg_s * M_PI / 180, tuning.brisk_mm_s
-        for i in range(2, 2 + UNITS):
-            self.channels[i].rest_hz, self.channels[i].brisk = 3, 0.7
 
     def restart(self, Head head not None, double t):
         cdef Py_ssize_t i, axis
         self.last, self.last_t, self.first_t = head.state, t, t
-        for i in range(2 + UNITS):
+        for i in range(2):
             for axis in range(3):
                 self.channels[i].speed[axis] = self.channels[i].trend[axis] = 0
 
@@ -107,15 +100,11 @@ cdef class Smoother:
             out.state = self.last
             return
         turn_between(self.last.quaternion, head.state.quaternion, lag)
-        _filter(&self.channels[0], lag, 3, step_s, least_gain)
+        _filter(&self.channels[0], lag, step_s, least_gain)
         turn(self.last.quaternion, lag)
         for i in range(3):
             lag[i] = head.state.position_mm[i] - self.last.position_mm[i]
-        _filter(&self.channels[1], lag, 3, step_s, least_gain)
+        _filter(&self.channels[1], lag, step_s, least_gain)
         for i in range(3):
             self.last.position_mm[i] += lag[i]
-        for i in range(UNITS):
-            lag[0] = head.state.expression[i] - self.last.expression[i]
-            _filter(&self.channels[2 + i], lag, 1, step_s, least_gain)
-            self.last.expression[i] = min(max(self.last.expression[i] + lag[0], -1.5), 1.5)
         self.last_t, out.state = t, self.last

@@ -53,8 +53,7 @@ cdef inline void set_rows(
     """
     cdef float[LANDMARKS] a, b, c
     cdef const Match* found
-    cdef float uu, uv, vv, du, dv, pu, pv, scale, both
-    cdef float floor = model.tuning.match_floor_px * model.tuning.match_floor_px
+    cdef float uu, uv, vv, du, dv, pu, pv, scale, both, floor
     cdef Py_ssize_t i, j
     for i in range(LANDMARKS):
         found = &matches.landmarks[i]
@@ -62,6 +61,7 @@ cdef inline void set_rows(
             a[i] = b[i] = c[i] = search.values[U + i] = search.values[V + i] = 0
             continue
         # Add a round covariance, for what no match can know, and then the doubt (Sherman and Morrison).
+        floor = model.tuning.match_floor_px ** 2 + model.iris_shares[i] * model.iris_travel_px ** 2
         both = floor * (found.uu * found.vv - found.uv * found.uv)
         scale = <float>1 / (<float>1 + floor * (found.uu + found.vv + both))
         uu, uv, vv = scale * (found.uu + both), scale * found.uv, scale * (found.vv + both)

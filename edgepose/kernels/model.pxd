@@ -56,4 +56,6 @@ cdef struct Model:
     float[LANDMARKS][LANDMARKS] neighbours  # 1 for the landmark itself, falling with distance
     float[UNITS][LANDMARKS] unit_shares  # how far each expression moves each landmark, 1 at most
     float[UNITS] strain  # in the last frame
+    float[LANDMARKS] iris_shares  # how far each patch follows an iris
+    float iris_travel_px  # since the enrolment
     float[LANDMARKS] distrust  # 0 to 1: high for a landmark that has lately been covered

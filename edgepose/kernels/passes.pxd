@@ -2,11 +2,10 @@
 
 from libc.math cimport hypot
 
-from sizes cimport EYES, JAW, LANDMARKS, PARAMETERS, RIGID, UNITS
+from sizes cimport JAW, LANDMARKS, PARAMETERS, RIGID, UNITS
 
 from ._head cimport HeadState
 from .coarse cimport CostMaps, coarse_pass
-from .eyes cimport iris_likeness
 from .fine cimport Matches, fine_pass, measure_fit
 from .jaw cimport scan_jaw
 from .layout cimport Layout, aim, change_between, lay_out, move, travel_px
@@ -32,8 +31,6 @@ cdef struct Workspace:
     Frame frame
     HeadState expected
     HeadState head
-    float iris  # likeness in this frame
-    float open_eyes  # its usual value
     float last_fit  # 0 if this frame does not follow on from an accepted one
     float surprise_px  # how far the last prediction was out
 
@@ -168,9 +165,6 @@ cdef inline float wholeness(const Workspace* work) noexcept nogil:
 cdef inline float _finish(Workspace* work) noexcept nogil:
     cdef float fit = measure_fit(&work.layout, &work.contrast, work.change, &work.matches)
     lap(&work.watch, FIT)
-    work.iris = iris_likeness(
-        &work.model, &work.layout, &work.contrast, work.matches.points_px, work.head.expression[EYES])
-    lap(&work.watch, EXPRESSION)
     return fit * wholeness(work)
 
 

@@ -1,6 +1,7 @@
 # Average a region of a frame in square blocks. This is the only code that reads a frame, and it reads in the order
 # of memory, so a mirrored, turned or RGB view costs no more than a packed picture.
 
+from cpython.buffer cimport PyBUF_RECORDS_RO, PyBuffer_Release, PyObject_GetBuffer
 from libc.stdint cimport uint8_t, uint16_t
 from libc.stdlib cimport labs
 
@@ -39,6 +40,22 @@ cdef struct Walk:  # through a line of blocks
     Py_ssize_t lines  # two or three of a large block's lines average away enough noise
     Py_ssize_t line_stride
     Py_ssize_t ahead  # from a line to one that will soon be read
+
+
+cdef inline Frame frame_of(array) except *:
+    """It is valid for as long as the caller holds `array`."""
+    cdef Py_buffer buffer
+    cdef Frame frame
+    PyObject_GetBuffer(array, &buffer, PyBUF_RECORDS_RO)
+    try:
+        if buffer.format[0] != b"B" or not (buffer.ndim == 2 or buffer.ndim == 3 and buffer.shape[2] in (1, 3)):
+            raise ValueError("a frame must be uint8, grey or BGR")
+        frame.pixels = <const uint8_t*>buffer.buf
+        frame.size, frame.strides = [buffer.shape[1], buffer.shape[0]], [buffer.strides[1], buffer.strides[0]]
+        frame.channel_stride = buffer.strides[2] if buffer.ndim == 3 and buffer.shape[2] == 3 else 0
+    finally:
+        PyBuffer_Release(&buffer)
+    return frame
 
 
 cdef inline void _sum_lines(const uint8_t* first, const Walk* walk, Py_ssize_t count, uint16_t* sums) noexcept nogil:

@@ -31,6 +31,15 @@ cdef struct Mapping:  # from virtual pixels to those of a camera
     Lens lens
 
 
+cdef inline Lens lens_of(camera) except *:
+    cdef Lens lens
+    lens.fx, lens.fy, lens.cx, lens.cy = camera.intrinsics_px
+    lens.distorted = any(camera.distortion)
+    for i in range(8):
+        lens.k[i] = camera.distortion[i] if i < len(camera.distortion) else 0
+    return lens
+
+
 cdef inline Mapping mapping(const VirtualCamera* view, const Lens* lens) noexcept nogil:
     cdef Mapping out
     cdef const double* m

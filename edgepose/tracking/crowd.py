@@ -22,6 +22,7 @@ from .measuring.person import Person
 from .measuring.scout import Scout, Sighting
 from .measuring.seeds import Seeder
 from .measuring.sideline import Sideline, Steps
+from .measuring.teacher import Teacher
 
 _FOLLOWED, _DOUBTED = State.FOLLOWED, State.DOUBTED  # looking a member up is slow
 _LONGEST_GAP_S = 1.0  # after a longer one between frames, nothing is where it was
@@ -45,9 +46,11 @@ class Crowd:
         roster: Roster,
         raw: bool,
         background: bool,
+        teacher: Teacher | None = None,
     ) -> None:
+        """Without a `teacher` it follows heads alone."""
         self._named, self._scout, self._camera, self._tuning, self._raw = named, scout, camera, tuning, raw
-        self.roster = roster
+        self.roster, self._teacher = roster, teacher
         self.people = {
             key: Person(camera, tuning, raw, Follower(each.codebook, camera, tuning)) for key, each in enumerate(named)
         }
@@ -69,11 +72,14 @@ class Crowd:
         else:
             self._follow(frame, t)
         # One slow thing in a frame is enough.
+        free = False
         if not self._sideline.advance():
             if audited := roster.audit(t):
                 self._audit(frame, t, audited)
             elif self._finder.search.due(t) and roster.searching(t):
                 self._finder.start(frame, t, [track.place_mm for track in roster.placed()])
+            else:
+                free = True
         if (finds := self._finder.take()) is not None:
             self._share_out(frame, t, self._as_found(frame, t, finds))
         if self._enrolling:
@@ -82,6 +88,8 @@ class Crowd:
         for key, track in roster.tracks.items():
             if track.state is _FOLLOWED:
                 people[key].settle(t)
+                if self._teacher:
+                    people[key].read_parts(frame, t, self._teacher, free)
                 self._watch(frame, t, track)
             else:
                 self._lose(track)
@@ -107,7 +115,7 @@ class Crowd:
         person = self.people[track.key]
         if track.needs_sign_of_life(t):
             every_s = self._tuning.urgent_audit_s * (4 if track.picture(t) else 0.5)
-            if person.life.shows(frame, t, person.reading, person.follower.head.expression, every_s):
+            if person.life.shows(frame, t, person.reading, person.expression, every_s):
                 track.living_t = t
                 person.life.forget()
 
@@ -200,7 +208,7 @@ class Crowd:
         yield
         draft = Draft(model, [sighting.face.shot], skins=[skin])
         yield
-        doubt = 1 + self._tuning.covered_doubt * (1 - min(sighting.look.clarity / sighting.look.detail**2, 1))
+        doubt = 1 + self._tuning.covered_doubt * (1 - min(sighting.clarity_for_size, 1))
         return Follower(draft, self._camera, self._tuning, ShapeLearner(doubt * draft.depth_covariance_mm2)), sighting
 
     def _adopt(self, frame: Image, t: float) -> None:

@@ -65,6 +65,24 @@ class Option(NamedTuple):
     present: bool  # it is how they are followed now
 
 
+class EyeReading(NamedTuple):
+    gap_mm: float  # between the lids
+    iris_mm: tuple[float, float]  # from the eye's middle, towards the nose and down
+    contrast: float  # of the iris's sides
+    luma: float  # as a share of the lower face's
+    way: tuple[float, float, float]  # of its gaze, in the camera's frame
+
+
+class Parts(NamedTuple):
+    """A face's parts in one frame, or None for one that does not show."""
+
+    view_deg: tuple[float, float]
+    mouth_mm: list[float] | None = None  # how far each of its measures is from rest
+    brows_mm: list[float] | None = None
+    eyes: tuple[EyeReading, EyeReading] | None = None  # the person's right, and left
+    lips_apart_mm: float | None = None  # by the lessons alone, which never jump as the codebook's jaw can
+
+
 def across_mm(a_mm: Place, b_mm: Place) -> float:
     """How far apart two faces are across the line of sight, at the nearer one."""
     return min(a_mm[2], b_mm[2]) * math.hypot(

@@ -19,12 +19,15 @@ from .deciding import track
 from .deciding.roster import Roster
 from .measuring.scene import is_dark
 from .measuring.scout import Scout
+from .measuring.teacher import Teacher
 
 MAX_FACES = 8
 REMEMBER_LIMITS_S = 1, 600
 
 
-def pose_of(head: Head, frame: int, t: float, number: int, confidence: float, **more: Any) -> Pose:
+def pose_of(
+    head: Head, frame: int, t: float, number: int, confidence: float, expression: Expression, **more: Any
+) -> Pose:
     quaternion, (x_mm, y_mm, z_mm) = head.quaternion, head.position_mm
     yaw_deg, pitch_deg, roll_deg = angles_deg(quaternion)
     return Pose(
@@ -38,7 +41,7 @@ def pose_of(head: Head, frame: int, t: float, number: int, confidence: float, **
         yaw_deg=yaw_deg,
         pitch_deg=pitch_deg,
         roll_deg=roll_deg,
-        expression=Expression(*head.expression),
+        expression=expression,
         off_camera_deg=head.off_camera_deg,
         **more,
     )
@@ -75,7 +78,9 @@ class Tracker:
             Scout(bundle.networks, camera, tuning),
             Roster(len(bundle.people), max_faces, remember_s, tuning),
         )
-        self._crowd = Crowd(bundle.people, scout, camera, tuning, roster, raw, background)
+        self._crowd = Crowd(
+            bundle.people, scout, camera, tuning, roster, raw, background, Teacher(scout, bundle.networks.eyes, tuning)
+        )
         self._shown: list[track.Track] = []
         self._last_t, self._set_back_s = -math.inf, 0.0
         self._frame, self._track = -1, 0
@@ -107,12 +112,18 @@ class Tracker:
     def _pose(
         self, face: track.Track, t: float, steady_t: float, others: tuple[Pose, ...] = (), start: float | None = None
     ) -> Pose:
+        person = self._crowd.people[face.key]
+        signs = person.signs
         return pose_of(
-            self._crowd.people[face.key].shown,
+            person.shown,
             self._frame,
             t,
             face.number,
             face.confidence,
+            signs.expression,
+            gaze=signs.gaze,
+            eyes=signs.eyes,
+            speaking=signs.speaking,
             name=self._names.get(face.key) if face.recognised else None,
             living=face.living(steady_t),
             others=others,

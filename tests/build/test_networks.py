@@ -32,7 +32,7 @@ def test_a_folder_serves_offline_and_is_checked(networks, tmp_path):
 
 
 def test_the_translation_has_the_bytes_that_released_bundles_hold(networks):
-    assert [hashlib.sha256(model).hexdigest() for model in (*networks[:2], networks.full_range)] == list(
+    assert [hashlib.sha256(model).hexdigest() for model in (*networks[:2], *networks[3:])] == list(
         NETWORK_SHA256.values()
     )
 

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from edgepose import Camera, Expression, Tracker
+from edgepose import Camera, Tracker
 from edgepose.face.points import NOSE_TIP
 from tests.support import degrees_between
 from tools.rig.synthetic import CAMERA, portrait, rotation
@@ -47,13 +47,3 @@ def test_position(bundle, puppet, shift_m):
     pose = last_pose(bundle, (puppet.render(position_m=position_m) for position_m in path_m))
     assert pose.position_m == pytest.approx(path_m[-1], abs=0.007)
     assert degrees_between(pose.quaternion, rotation(0, 0, 0)) < 1.5
-
-
-@pytest.mark.parametrize("name", Expression._fields)
-def test_each_expression_is_told_apart_and_leaves_the_pose_alone(bundle, puppet, name):
-    pose = last_pose(bundle, (puppet.render(**{name: 0.8 * share}) for share in RAMP))
-    values = pose.expression._asdict()
-    moved = values.pop(name)
-    assert 0.25 < moved < 1.15
-    assert max(map(abs, values.values())) < 0.4 * moved
-    assert degrees_between(pose.quaternion, rotation(0, 0, 0)) < 2

@@ -21,6 +21,7 @@ from edgepose.build.networks import load_networks
 from edgepose.build.pictures import Picture
 from edgepose.core.arrays import Image
 from edgepose.face.model import DEFAULT_PUPIL_DISTANCE_MM, face_model
+from edgepose.face.points import EYE_OUTLINES
 from edgepose.face.synthesis import render, texture
 from edgepose.sinks.drawing import draw_caption
 from edgepose.sinks.video import VideoOut
@@ -54,6 +55,27 @@ class Puppet:
         under = (top_mm < y_mm) & (y_mm < bottom_mm) & (abs(x_mm) < 66)
         cv2.fillConvexPoly(pixels, cv2.convexHull(self._skin.attributes[under, :2].astype(np.int32)), (70, 60, 50))
         other._skin = self._skin._replace(pixels=pixels)
+        return other
+
+    def eyed(self, right_mm: float = 0, down_mm: float = 0, shut: tuple[bool, bool] = (False, False)) -> "Puppet":
+        """With painted eyes, whose irises are so far off in the picture. `shut` is for its left and right."""
+        other, zoom = copy(self), 6
+        pixels = cv2.resize(self._skin.pixels, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
+        attributes = self._skin.attributes.copy()
+        attributes[:, :2] = (attributes[:, :2] + 0.5) * zoom - 0.5
+        for outline, closed in zip(EYE_OUTLINES, shut[::-1], strict=True):
+            lids_px = attributes[outline[:9] + outline[:8:-1], :2]
+            px_a_mm = np.linalg.norm(lids_px[0] - lids_px[8]) / np.ptp(self.model.vertices_mm[outline, 0])
+            eye, opening = np.full_like(pixels, 215), np.zeros(pixels.shape[:2], np.uint8)
+            cv2.fillPoly(opening, [lids_px.astype(np.int32)], 1)
+            iris_px = lids_px.mean(axis=0) + px_a_mm * np.array([right_mm, down_mm])
+            cv2.circle(eye, iris_px.astype(int).tolist(), round(6 * px_a_mm), (45, 50, 60), -1)
+            if closed:
+                opening = cv2.dilate(opening, np.ones((round(5 * px_a_mm),) * 2))
+                eye[:] = 0.8 * pixels[int(lids_px[4, 1] + 12 * px_a_mm), int(lids_px[4, 0])]
+                cv2.polylines(eye, [lids_px[:9].astype(np.int32)], False, (30, 30, 40), round(2 * px_a_mm))
+            pixels[opening > 0] = eye[opening > 0]
+        other._skin = self._skin._replace(pixels=pixels, attributes=attributes)
         return other
 
     def disguised(self, seed: int) -> "Puppet":

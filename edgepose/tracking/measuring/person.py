@@ -10,11 +10,14 @@ from ...core.geometry import Placement, rotation_about, rotvec_of
 from ...core.tuning import Tuning
 from ...face.appearance import Appearance
 from ...kernels.head import Head, Smoother
+from ..deciding.signs import Signs
 from ..evidence import NOWHERE, Likeness, Option, Reading, apart_mm
+from .features import Features
 from .follower import Follower
 from .glimpse import Glimpse
 from .life import Life
 from .scout import Sighting
+from .teacher import Teacher
 from .zero import Easing, Zero
 
 _FALL, _BEYOND_REACH_MM = 0.7, 15.0  # a fit that falls so far may have been left behind
@@ -48,6 +51,14 @@ class Person:
         self.shown, self._eased = Head(), Head()
         self.reading = NOWHERE
         self._afresh, self._jumps = True, True
+        self._camera = camera
+        self._sighting: Sighting | None = None  # the network's, if it has looked in this frame
+        self._features, self.signs = Features(camera, tuning), Signs()
+
+    @property
+    def expression(self) -> tuple[float, ...]:
+        """What the codebook tracks, and the lids, which are too fast for it."""
+        return *self.follower.head.expression, self.signs.expression.eyes_closed
 
     @property
     def follower(self) -> Follower:
@@ -97,6 +108,7 @@ class Person:
         while self._looks and self._looks[-1][0] > since_t and (len(self._looks) > 1 or since_t == -math.inf):
             self._looks.pop()
         self._interim, self.using = None, self.anchor
+        self._features, self.signs = Features(self._camera, self._tuning), Signs()
         if self.anchor:
             self.anchor.follower.unlearn()
 
@@ -156,7 +168,8 @@ class Person:
         """The network agrees with the pose."""
         assert self.using is not None
         self.follower.shape.confirm()
-        self._glimpse, self.clarity = Glimpse(sighting.face), sighting.look.clarity / sighting.look.detail**2
+        self._sighting = sighting
+        self._glimpse, self.clarity = Glimpse(sighting.face), sighting.clarity_for_size
         turn_rad = rotvec_of(Placement.of(self.follower.trial).rotation.T @ sighting.rotation)
         step_deg = math.dist(Placement.of(self.follower.head).view_deg, self.reading.view_deg)
         self.using.zero.observe(turn_rad, sighting.look, self.reading, step_deg)
@@ -180,8 +193,9 @@ class Person:
             zero = Zero(self._tuning, False, turn_rad, old.weight * 0.5 * self.reading.fit)
         zero.observe(rotvec_of(sighting.placement.rotation.T @ sighting.rotation), sighting.look, self.reading)
         self.using, self._afresh, self._glimpse = Enrolment(follower, zero), True, Glimpse(sighting.face)
+        self._sighting = sighting
         self.anchor, self._interim = (self.using, None) if anchor else (self.anchor, self.using)
-        self.clarity = sighting.look.clarity / sighting.look.detail**2
+        self.clarity = sighting.clarity_for_size
         if anchor:
             if self._looks:
                 self._looks.popleft()
@@ -204,3 +218,9 @@ class Person:
                 self._smoother.restart(head, t)
             self._smoother.smooth(head, t, self.shown)
         self._eased, self._afresh, self._jumps = head, False, False
+
+    def read_parts(self, frame: Image, t: float, teacher: Teacher, free: bool) -> None:
+        """After `settle`: bring `signs` up to date."""
+        sighting, self._sighting = self._sighting, None
+        sighting = sighting if sighting and sighting.face.shot.picture is frame else None
+        self.signs.read(t, self._features.read(frame, t, self.follower, sighting, teacher, free))

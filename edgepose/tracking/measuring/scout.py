@@ -15,6 +15,7 @@ from ...face.landmarker import Aim, Landmarker, Marks
 from ...face.sighting import Face
 from ...face.synthesis import PIVOT_MM
 from ...formats.bundle import Networks
+from ...kernels.head import Head
 from ..evidence import Look, Place
 from .glimpse import Glimpse
 
@@ -56,6 +57,11 @@ class Sighting:
             * inside**2
         )
         self.look = Look(clarity, min(width_px / _DETAILED_PX, 1), turn_deg, quality * usable)
+
+    @property
+    def clarity_for_size(self) -> float:
+        """A small face scores less, though nothing hides it."""
+        return self.look.clarity / self.look.detail**2
 
     def in_frame(self, frame: Image) -> Placement:
         """Where the face has got to, if it was seen in an earlier frame."""
@@ -99,6 +105,11 @@ class Scout:
             near = next((each for each in found if math.dist(each.centre_px, centre_px) < size_px), None)
         marks = self._landmarker.mark(frame, self._camera, Aim.at_detection(self._camera, near) if near else aim)
         return self._sighting(frame, marks, near, tuning.face_score / 2)
+
+    def glance(self, frame: Image, head: Head) -> Sighting | None:
+        """The face of a head that is known to be there."""
+        marks = self._landmarker.mark(frame, self._camera, Aim.at_head(Placement.of(head)))
+        return self._sighting(frame, marks, None, 0)
 
     def _sighting(self, frame: Image, marks: Marks, found: Detection | None, least_score: float) -> Sighting | None:
         """The landmark network doubts a mask. That is overruled where the detector puts the eyes in the same places."""

@@ -108,12 +108,12 @@ class Search:
         if step_s == math.inf:
             self._searched_t = t
             return self._first[:_FIRST_TILES]
-        earned, waited_s = self._tuning.tiles_a_second * min(step_s, 0.5), t - self._searched_t
-        self._saved = min(self._saved + earned, _SAVED_TILES)
+        rate, waited_s = self._tuning.tiles_a_second, t - self._searched_t
+        self._saved = min(self._saved + rate * step_s, _SAVED_TILES)
         # The longer nothing has been searched, the less change it takes.
         least = self._tuning.worth_a_tile / (1 + (min(waited_s, IDLE_TILE_S) / _PATIENCE_S) ** 3)
         chosen: list[Tile] = []
-        while able and self._saved >= 1 and len(chosen) < max(round(earned), 1):
+        while able and self._saved >= 1 and len(chosen) < max(round(rate * min(step_s, 0.5)), 1):
             if t - self._searched_t >= IDLE_TILE_S or self._unswept >= _SWEEP_EVERY:
                 tile, self._unswept = next(self._sweep), 0
             elif self._most >= least and (best := self._best(least)):
