@@ -121,7 +121,7 @@ class Tuning:
     eye_lessons_a_second: float = 4.0
     saved_lessons: int = 12
     novel_mouth: float = 0.05  # a look that the lessons so far explain better than this needs no other
-    novel_eyes: float = 0.05
+    novel_eyes: float = 0.06
     lesson_face_px: float = 90.0  # a narrower face's looks differ more by noise, and must be more novel
     eyes_face_px: float = 55.0  # a narrower one's irises are under 5 pixels
     parts_turn_deg: float = 48.0  # from the line of sight; beyond, the nose hides an eye and half of the mouth

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Image
 from ..core.sizes import EYE_COLUMNS
-from ..kernels.parts import Eye
+from ..kernels.builds import Eye
 from . import points
 from .network import Network
 

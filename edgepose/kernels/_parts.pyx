@@ -17,6 +17,8 @@ from .warp cimport CANVAS, REDUCED, Lens, Mapping, lens_of, warp
 cdef enum:
     LIDS = 3  # the first label that is a lid's
 
+cdef double[3] CENTRE_MM = [1.0, -0.9, 7.0]  # of an eyeball, from the middle of its picture
+cdef double EYEBALL_MM = 10  # from there to the iris
 cdef float[REDUCED * REDUCED] _reduced  # shared, since the GIL is held
 cdef float[RIM] _cosines, _sines
 cdef int[RIM] _offsets
@@ -120,40 +122,38 @@ cdef class Eye(Part):
     The labels are the gap between the lids, the iris's x and y, and each column's upper and then lower lid.
     """
 
-    cdef Iris iris
-
     def __init__(self, camera, bint left):
         super().__init__(camera, EYE_COLUMNS, EYE_ROWS, (-1 if left else 1, 1), LIDS + 2 * EYE_COLUMNS)
 
-    def find_iris(self, float pull_across, float pull_down):
-        """Its x and y in the last look, and its contrast."""
+    def read(self, float pull_across, float face_luma):
+        """The fields of an `EyeReading`, for the last look. `pull_across` is how far the iris's label is trusted."""
         cdef float[2 * EYE_COLUMNS] lids_px
-        cdef float[2] middle_px = [0.5 * (EYE_COLUMNS - 1), 0.5 * (EYE_ROWS - 1)], pull = [pull_across, pull_down]
+        cdef float[2] middle_px = [0.5 * (EYE_COLUMNS - 1), 0.5 * (EYE_ROWS - 1)]
         cdef float[2] expected_px = [middle_px[0] + self.recalled[1], middle_px[1] + self.recalled[2]]
+        # Between close lids too little of the circle shows to place it up or down.
+        cdef float narrowness = 9 / max(self.recalled[0], 1)
+        cdef float[2] pull = [pull_across, 0.01 * narrowness * narrowness * narrowness * narrowness]
         cdef Py_ssize_t i
         for i in range(2 * EYE_COLUMNS):
             lids_px[i] = middle_px[1] + self.recalled[LIDS + i]
-        self.iris = find_iris(
+        cdef Iris iris = find_iris(
             self.pixels, lids_px, &lids_px[EYE_COLUMNS], expected_px, pull, _cosines, _sines, _offsets)
-        return (
-            self.iris.centre_px[0] - middle_px[0], self.iris.centre_px[1] - middle_px[1],
-            self.iris.contrast / (10 * (self.mean_luma + 12)))
+        cdef float x_mm = iris.centre_px[0] - middle_px[0], y_mm = iris.centre_px[1] - middle_px[1]
+        contrast = iris.contrast / (10 * (self.mean_luma + 12))
+        return self.recalled[0], (x_mm, y_mm), contrast, self.mean_luma / face_luma, self._gaze(x_mm, y_mm)
 
-    def gaze(self, float x_mm, float y_mm, float behind_mm, float radius_mm):
-        """The camera-frame direction from the eyeball's centre to an iris that shows so far from in front of it."""
-        cdef double[3] sight = self.seen_mm, offset_mm = [self.step_mm[0] * x_mm, y_mm, -behind_mm], way
+    cdef (double, double, double) _gaze(self, float x_mm, float y_mm) noexcept:
+        """From the eyeball's centre to the iris, in the camera's frame. The picture gives its part across the sight."""
+        cdef double[3] sight = self.seen_mm, way
+        cdef double[3] from_centre_mm = [self.step_mm[0] * (x_mm - CENTRE_MM[0]), y_mm - CENTRE_MM[1], -CENTRE_MM[2]]
         cdef double along = 0, aside = 0
         cdef Py_ssize_t i
         make_unit(sight)
-        rotate(self.camera_from_head, offset_mm, way)
+        rotate(self.camera_from_head, from_centre_mm, way)
         for i in range(3):
             along += way[i] * sight[i]
         for i in range(3):
-            way[i] = (way[i] - along * sight[i]) / radius_mm
+            way[i] = (way[i] - along * sight[i]) / EYEBALL_MM
             aside += way[i] * way[i]
         along = sqrtf(max(1 - aside, 0.1))
         return way[0] - along * sight[0], way[1] - along * sight[1], way[2] - along * sight[2]
-
-    @property
-    def gap_mm(self):
-        return self.recalled[0]

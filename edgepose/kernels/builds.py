@@ -11,10 +11,12 @@ WIDE = platform.machine() == "x86_64" and all(map(cv2.checkHardwareSupport, (_AV
 if WIDE and not TYPE_CHECKING:
     from ._align_avx2 import Aligner
     from ._depths_avx2 import DepthEquations
+    from ._parts_avx2 import Eye, Part
     from ._views_avx2 import run_views
 else:
     from ._align import Aligner
     from ._depths import DepthEquations
+    from ._parts import Eye, Part
     from ._views import run_views
 
-__all__ = ["WIDE", "Aligner", "DepthEquations", "run_views"]
+__all__ = ["WIDE", "Aligner", "DepthEquations", "Eye", "Part", "run_views"]

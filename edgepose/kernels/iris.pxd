@@ -4,7 +4,7 @@ from libc.math cimport M_PI, cos, lround, sin
 
 from sizes cimport EYE_COLUMNS, EYE_ROWS
 
-from .vectors cimport clamp, sqrtf
+from .vectors cimport clamp, positive, sqrtf
 
 cdef enum:
     RADIUS = 6  # pixels
@@ -38,14 +38,16 @@ cdef inline Iris find_iris(
     """The lids are a row for each column. A place loses `pull` for each squared pixel from the expected one."""
     cdef float[EYE_PIXELS] open_, across, open_across, open_down
     cdef float[DOWN][ACROSS] scores
-    cdef float[ACROSS] edge, shown, sides
+    cdef float[ACROSS] edge, shown, sides, aside, contrasts
     cdef float area = 1, total = 0, squares = 0, share, side
-    cdef int x, y, k, at, best = 0
+    cdef Py_ssize_t x, y, k, at, best = 0
+    cdef float row
     cdef Iris iris
     for y in range(1, EYE_ROWS - 1):
+        row = y
         for x in range(EYE_COLUMNS):
             at = y * EYE_COLUMNS + x
-            share = clamp(<float>0.6 * min(y - upper_px[x], lower_px[x] - y) + <float>0.5, 0, 1)
+            share = clamp(<float>0.6 * min(row - upper_px[x], lower_px[x] - row) + <float>0.5, 0, 1)
             open_[at], across[at] = share, luma[at + 1] - luma[at - 1]
             open_across[at] = share * across[at]
             open_down[at] = share * (luma[at + EYE_COLUMNS] - luma[at - EYE_COLUMNS])
@@ -53,7 +55,8 @@ cdef inline Iris find_iris(
     cdef float spread = sqrtf(max(squares / area - (total / area) ** 2, 0)) + 2
     cdef int left = <int>clamp(expected_px[0] - ACROSS // 2 + 1, MARGIN, EYE_COLUMNS - MARGIN - ACROSS)
     cdef int top = <int>clamp(expected_px[1] - DOWN // 2 + <float>0.5, MARGIN, EYE_ROWS - MARGIN - DOWN)
-    iris.contrast = 0
+    for x in range(ACROSS):
+        aside[x], contrasts[x] = (left + x - expected_px[0]) ** 2, 0
     for y in range(DOWN):
         for x in range(ACROSS):
             edge[x] = shown[x] = sides[x] = 0
@@ -64,13 +67,16 @@ cdef inline Iris find_iris(
                 edge[x] += cosines[k] * open_across[at + x] + share * open_down[at + x]
                 shown[x] += open_[at + x]
                 sides[x] += side * across[at + x]
+        share = pull[1] * (top + y - expected_px[1]) ** 2
         for x in range(ACROSS):
-            scores[y][x] = edge[x] / (RIM * spread * sqrtf(shown[x] / RIM + <float>0.15)) - (
-                pull[0] * (left + x - expected_px[0]) ** 2 + pull[1] * (top + y - expected_px[1]) ** 2)
-        for x in range(ACROSS):
-            best = y * ACROSS + x if scores[y][x] > scores[best // ACROSS][best % ACROSS] else best
-            share = 1 + pull[0] * max((left + x - expected_px[0]) ** 2 - 9, 0)
-            iris.contrast = max(iris.contrast, sides[x] / share)
+            scores[y][x] = edge[x] / (spread * sqrtf(RIM * (shown[x] + <float>5))) - pull[0] * aside[x] - share
+            contrasts[x] = sides[x] if sides[x] > contrasts[x] else contrasts[x]
+    iris.contrast, share = 0, scores[0][0]
+    for x in range(ACROSS):
+        iris.contrast = max(iris.contrast, contrasts[x] / (1 + pull[0] * positive(aside[x] - 9)))
+    for k in range(DOWN * ACROSS):
+        if (&scores[0][0])[k] > share:
+            best, share = k, (&scores[0][0])[k]
     y, x = best // ACROSS, best % ACROSS
     iris.centre_px = [left + x, top + y]
     if 0 < x < ACROSS - 1:

@@ -4,8 +4,8 @@ import pytest
 
 from edgepose import Camera
 from edgepose.core.sizes import EYE_COLUMNS, LESSONS
+from edgepose.kernels.builds import Eye, Part
 from edgepose.kernels.head import Head
-from edgepose.kernels.parts import Eye, Part
 
 CAMERA, HEAD = Camera(101, 101, focal_px=600), Head()  # a pixel is a millimetre
 
@@ -43,9 +43,10 @@ def test_an_iris_is_found_to_a_part_of_a_pixel(seed):
     eye = Eye(CAMERA, left)
     eye.look(frame, HEAD)
     eye.learn(np.float32([10, 0, 0, *[-5] * EYE_COLUMNS, *[5] * EYE_COLUMNS]))
-    *found_mm, contrast = eye.find_iris(0.002, 0.002)
+    _, found_mm, contrast, _, way = eye.read(0.002, 100)
     assert found_mm == pytest.approx((-x_mm if left else x_mm, y_mm), abs=0.35)
     assert contrast > 0.3
+    assert way[0] == pytest.approx(x_mm / 10, abs=0.15)
 
 
 def test_bad_shapes_and_values_are_refused_or_harmless():
@@ -57,4 +58,4 @@ def test_bad_shapes_and_values_are_refused_or_harmless():
     assert not eye.look(blotches(0), Head(position_mm=(9000, 0, 600)))
     eye.look(blotches(0), HEAD)
     eye.learn(np.full(3 + 2 * EYE_COLUMNS, np.nan, np.float32))
-    assert abs(eye.find_iris(0.02, 0.02)[0]) < EYE_COLUMNS / 2
+    assert abs(eye.read(0.02, 100)[1][0]) < EYE_COLUMNS / 2

@@ -17,20 +17,24 @@ _GAZE_CLOSURE, _WINK = 0.75, 0.7  # eyes that are shut further, or one so much f
 _SACCADE_RAD = 0.05  # a smaller step of the gaze is mostly noise
 
 
+def _within(least: float, value: float, most: float = 1.5) -> float:
+    return least if value < least else most if value > most else value  # a third of the time of min and max
+
+
 def _expression(parts: Parts, eyes_closed: float) -> Expression:
     gap_mm, lower_lip_mm, width_mm, corners_mm, upper_lip_mm = parts.mouth_mm or (0,) * 5
     (brows_mm,) = parts.brows_mm or (0,)
     # A smile bares the teeth with the jaw shut, and an open jaw takes the corners down with it.
     jaw_mm, smile_mm = lower_lip_mm + 0.6 * gap_mm - 0.3 * width_mm, width_mm + 0.3 * corners_mm
-    droop_mm = min(corners_mm + max(lower_lip_mm, 0) + 2, 0)
-    values = (
-        max(jaw_mm, 0) / 28,
-        width_mm / 14,
-        (max(smile_mm, 0) + 2 * droop_mm) / 15,
-        max(upper_lip_mm, 0) / 5,
-        brows_mm / 8,
+    droop_mm = _within(-15, corners_mm + _within(0, lower_lip_mm, 50) + 2, 0)
+    return Expression(
+        _within(0.0, jaw_mm / 28),
+        _within(-1.0, width_mm / 14),
+        _within(-1.0, _within(0, smile_mm / 15) + droop_mm / 7),
+        _within(0.0, upper_lip_mm / 5),
+        _within(-1.0, brows_mm / 8),
+        eyes_closed,
     )
-    return Expression._make([min(max(value, -1), 1.5) for value in (*values, eyes_closed)])
 
 
 class _Lids:
@@ -43,12 +47,12 @@ class _Lids:
         low_mm, usual_mm, high_mm = _OPEN_MM
         if eye.contrast > _PLAIN_CONTRAST and eye.gap_mm > 0.6 * max(self._open_mm, low_mm):
             lag_s = _OPENING_S if eye.gap_mm > self._open_mm else _NARROWING_S
-            self._open_mm += (eye.gap_mm - self._open_mm) * (min(step_s / lag_s, 1) if self._open_mm else 1)
-            self._contrast += (eye.contrast - self._contrast) * min(step_s / _CONTRAST_S, 1)
-        openness = eye.gap_mm / min(max(self._open_mm or usual_mm, low_mm), high_mm)
+            self._open_mm += (eye.gap_mm - self._open_mm) * (step_s / lag_s if self._open_mm else 1)
+            self._contrast += (eye.contrast - self._contrast) * step_s / _CONTRAST_S
+        openness = eye.gap_mm / _within(low_mm, self._open_mm or usual_mm, high_mm)
         if eye.contrast < self._contrast:  # a quick blink blurs the lids, but the iris goes
             openness *= (eye.contrast / self._contrast) ** (steady / 2)
-        return min(max((0.95 - openness) / 0.8, 0.0), 1.0)
+        return _within(0.0, (0.95 - openness) / 0.8, 1.0)
 
 
 class Signs:

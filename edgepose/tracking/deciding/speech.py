@@ -2,7 +2,7 @@
 
 import math
 
-STROKE_MM = 1.5  # the least opening or closing
+STROKE_MM = 1.3  # the least opening or closing
 TURN_MM = 0.12  # and more for each degree that the head has just turned
 STROKE_S = 0.6  # the lips move at least this often
 STROKES = 3  # in a row

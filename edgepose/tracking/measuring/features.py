@@ -7,7 +7,7 @@ from ...core.camera import Camera
 from ...core.tuning import Tuning
 from ...face.eye_marker import labels_from_mesh
 from ...face.measures import MOUTH_MEASURES, measure, tracked
-from ...kernels.parts import Eye
+from ...kernels.builds import Aligner, Eye
 from ..evidence import FACE_MM, EyeReading, Parts
 from .follower import Follower
 from .scout import Sighting
@@ -16,8 +16,7 @@ from .teacher import Teacher
 
 _MOUTH_AND_BROWS_MM = (0, 73, -14), (0, -20, -8)  # from between the eyes' corners
 _IRIS_MM = 0, 0, -3  # from between an eye's own
-_IRIS_AT_REST_MM = 1.0, -0.9  # towards the nose, and up
-_EYEBALL_MM, _CENTRE_BEHIND_MM = 10.0, 7.0  # from its centre to the iris, and to the eye's picture
+_BROWS_EVERY_S = 0.09  # they are slow
 
 
 class Features:
@@ -28,6 +27,8 @@ class Features:
         self._eyes = Eye(camera, left=False), Eye(camera, left=True)
         self._follower: Follower | None = None
         self._irises_mm: list[tuple[float, float]] | None = None  # as its enrolment has them
+        self._brows_mm: list[float] | None = None
+        self._brows_t = -math.inf
 
     def _place(self, follower: Follower) -> None:
         self._follower, self._irises_mm = follower, None
@@ -42,51 +43,51 @@ class Features:
         """`sighting` is this frame's audit, if it had one. Only a `free` frame has time for another such look."""
         if follower is not self._follower:
             self._place(follower)
-        head, tuning, mouth, brows, (right, left) = follower.head, self._tuning, self._mouth, self._brows, self._eyes
-        follower.aligner.allow_for_irises(0)
-        view_deg = follower.aligner.view_deg
-        if math.hypot(*view_deg) > tuning.parts_turn_deg or not (
-            mouth.part.look(frame, head) and brows.part.look(frame, head)
-        ):
+        head, aligner, tuning, (right, left) = follower.head, follower.aligner, self._tuning, self._eyes
+        mouth, brows, view_deg = self._mouth, self._brows, aligner.view_deg
+        aligner.allow_for_irises(0)
+        if math.hypot(*view_deg) > tuning.parts_turn_deg or not mouth.part.look(frame, head):
             return Parts(view_deg)
-        width_px = FACE_MM * self._camera.focal_px / follower.aligner.face_mm[2]
+        width_px = FACE_MM * self._camera.focal_px / aligner.face_mm[2]
         eyed = width_px >= tuning.eyes_face_px and right.look(frame, head) and left.look(frame, head)
         detail, marker = min(width_px / tuning.lesson_face_px, 1) ** 4, teacher.eye_marker
         eye_novelty = detail * max(right.novelty, left.novelty) if eyed else 0
         novelty = max(detail * mouth.part.novelty, detail * brows.part.novelty / 2, 0 if marker else eye_novelty)
-        if sighting or (free and teacher.faces.grants(t, novelty)):
+        lesson = sighting is not None or (free and teacher.faces.grants(t, novelty))
+        if brows_due := lesson or t - self._brows_t > _BROWS_EVERY_S:
+            brows.part.look(frame, head)
+        if lesson:
             sighting = sighting or teacher.scout.glance(frame, head)
             measures_mm = None if sighting is None else measure(sighting.face.face_mm)
             for skin in mouth, brows:
-                skin.learn(measures_mm, sighting.clarity_for_size if sighting else 0, follower.aligner)
+                skin.learn(measures_mm, sighting.clarity_for_size if sighting else 0, aligner)
         if marker and teacher.eyes.grants(t, eye_novelty):
             self._teach_eyes(marker.labels(frame, self._eyes))
         elif eyed and sighting and not marker:
             self._teach_eyes(labels_from_mesh(sighting.face.face_mm))
         known = eyed and max(right.novelty, left.novelty) < tuning.unknown
-        eyes = self._read_eyes(follower, guided=marker is not None) if known else None
-        tracked_mm, fit = tracked(head.expression), follower.aligner.fit
-        mouth_mm = mouth.read(tracked_mm, fit)
-        return Parts(view_deg, mouth_mm, brows.read(tracked_mm, fit), eyes, mouth.part.labels[0] if mouth_mm else None)
+        eyes = self._read_eyes(aligner, guided=marker is not None) if known else None
+        tracked_mm = tracked(head.expression)
+        if brows_due:
+            self._brows_mm, self._brows_t = brows.read(tracked_mm, aligner.fit), t
+        mouth_mm = mouth.read(tracked_mm, aligner.fit)
+        return Parts(view_deg, mouth_mm, self._brows_mm, eyes, mouth.part.labels[0] if mouth_mm else None)
 
     def _teach_eyes(self, labels: list[Floats]) -> None:
         for eye, each in zip(self._eyes, labels, strict=True):
             eye.learn(each)
 
-    def _read_eyes(self, follower: Follower, guided: bool) -> tuple[EyeReading, EyeReading]:
-        tuning, aligner = self._tuning, follower.aligner
-        right, left = self._read_eye(self._eyes[0], guided), self._read_eye(self._eyes[1], guided)
+    def _read_eyes(self, aligner: Aligner, guided: bool) -> tuple[EyeReading, EyeReading]:
+        tuning, pull, luma = self._tuning, 0.02 if guided else 0.002, self._mouth.part.mean_luma + 1
+        right, left = EyeReading._make(self._eyes[0].read(pull, luma)), EyeReading._make(self._eyes[1].read(pull, luma))
         self._irises_mm = self._irises_mm or [right.iris_mm, left.iris_mm]
         travel_mm = min(math.dist(right.iris_mm, self._irises_mm[0]), math.dist(left.iris_mm, self._irises_mm[1]))
         # Only a bold iris drags the pose, and the eyes can be spared only while the rest of the face holds it.
-        bold = min(max(min(right.contrast, left.contrast) / tuning.bold_iris - 1, 0), 0.6)
-        spared = aligner.fit > tuning.open_fit and math.hypot(*aligner.view_deg) < tuning.facing_deg
-        aligner.allow_for_irises(tuning.iris_doubt * spared * bold * max(travel_mm - 1, 0))
+        if (
+            travel_mm > 1
+            and self._mouth.fit(aligner) > tuning.good_fit
+            and math.hypot(*aligner.view_deg) < tuning.facing_deg
+        ):
+            bold = min(max(min(right.contrast, left.contrast) / tuning.bold_iris - 1, 0), 0.6)
+            aligner.allow_for_irises(tuning.iris_doubt * bold * (travel_mm - 1))
         return right, left
-
-    def _read_eye(self, eye: Eye, guided: bool) -> EyeReading:
-        gap_mm, (rest_x_mm, rest_y_mm) = eye.gap_mm, _IRIS_AT_REST_MM
-        # Between close lids too little of the circle shows to place it up or down.
-        x_mm, y_mm, contrast = eye.find_iris(0.02 if guided else 0.002, 0.01 * (9 / max(gap_mm, 1)) ** 4)
-        way = eye.gaze(x_mm - rest_x_mm, y_mm - rest_y_mm, _CENTRE_BEHIND_MM, _EYEBALL_MM)
-        return EyeReading(gap_mm, (x_mm, y_mm), contrast, eye.mean_luma / (self._mouth.part.mean_luma + 1), way)
