@@ -26,7 +26,8 @@ _WEIGHTS = np.zeros((len(_MEASURES), points.COUNT, 3))
 for _weights, (_axis, _starts, _ends, _, _) in zip(_WEIGHTS, _MEASURES.values(), strict=True):
     _weights[_starts, _axis], _weights[_ends, _axis] = -1 / len(_starts), 1 / len(_ends)
 _USUAL_MM, _SPREAD_MM = np.array([each[3:] for each in _MEASURES.values()]).T
-TRACKED_FROM_FIT = 0.55, 0.55, 0.78, 0.78, 0.78, 0.78  # the jaw has a scan of its own, which a poor fit does not spoil
+# The jaw has a scan of its own, which a poor fit does not spoil.
+TRACKED_FROM_FIT: tuple[float, ...] = 0.55, 0.55, 0.78, 0.78, 0.78, 0.78
 _JAW_MM = 18.0  # of the lower lip
 _PRIOR_WEIGHT, _SETTLED_WEIGHT = 0.02, 4.0
 

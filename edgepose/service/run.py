@@ -1,6 +1,5 @@
 """`edgepose run`: put the source, the tracker and the outputs together, and turn the frame loop."""
 
-import hashlib
 import secrets
 import signal
 import sys
@@ -16,47 +15,23 @@ from ..core.errors import InputError
 from ..formats.commands import Calibrate, Command
 from ..formats.message import Message
 from ..sinks.overlay import Overlay
-from ..sources.choose import camera_opener, public_name
-from ..sources.files import open_file
 from ..sources.frame import Frame
 from ..sources.live import LiveSource
-from ..sources.playback import Playback, looped
 from ..system.files import refuse_overwriting
 from ..system.memory import share_one_heap
 from ..system.systemd import Notifier
 from ..system.workers import Mailbox
 from .calibrating import Calibrating
+from .camera import open_source, state_file
 from .centring import Centring
 from .config import Config
 from .outputs import Outputs
 from .session import Session
 
 
-def _open_source(config: Config, source: str, stack: ExitStack) -> tuple[Iterable[Frame | None], float]:
-    opener, fps = camera_opener(source, config.camera_settings), config.fps
-    if opener is None:
-        file = open_file(Path(source), config.fps)
-        fps = file.fps
-        if not config.realtime:
-            return looped(Path(source), config.fps, forever=True) if config.loop else file, fps
-        next(iter(file))  # a file that cannot be decoded is a mistake, not a camera to wait for
-
-    def play() -> Playback:
-        return Playback(Path(source), config.fps, config.loop)
-
-    return stack.enter_context(closing(LiveSource(f"camera {public_name(source)}", opener or play, fps))), fps
-
-
-def _state_file(config: Config, live: bool, kind: str) -> Path | None:
-    """One for each camera. A file source has none, so that it gives the same poses on every run."""
-    source = public_name(config.source or "")
-    name = f"{kind}-{hashlib.sha256(source.encode(errors='replace')).hexdigest()[:12]}.json"
-    return config.state_folder / name if live else None
-
-
 def _centring(config: Config, live: bool) -> Centring:
     setup = {"rotate": config.rotate, "mirror": config.mirror, "mount": [config.mount_deg, config.mount_m]}
-    return Centring(config.mount, _state_file(config, live, "recentre"), setup)
+    return Centring(config.mount, state_file(config, live, "recentre"), setup)
 
 
 def run(config: Config, config_file: Path | None = None, stop: Event | None = None) -> None:
@@ -68,7 +43,7 @@ def run(config: Config, config_file: Path | None = None, stop: Event | None = No
     refuse_overwriting([config.overlay, config.jsonl_path], inputs)
     share_one_heap()
     with ExitStack() as stack:
-        frames, fps = _open_source(config, config.source, stack)  # a camera starts up while the bundle loads
+        frames, fps = open_source(config, config.source, stack)  # a camera starts up while the bundle loads
         serve(config, frames, fps, live=isinstance(frames, LiveSource), stop=stop)
 
 
@@ -79,7 +54,7 @@ def serve(config: Config, frames: Iterable[Frame | None], fps: float, live: bool
     with ExitStack() as stack:
         session, attention = Session(config, live), Attention(config.screen, config.remember_s)
         centring = stack.enter_context(closing(_centring(config, live)))
-        gaze_file = _state_file(config, live, "gaze")
+        gaze_file = state_file(config, live, "gaze")
         calibrating = stack.enter_context(closing(Calibrating(attention, gaze_file, config.mirror)))
 
         def request(command: Command) -> None:
