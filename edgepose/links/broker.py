@@ -45,6 +45,8 @@ def _tls(ca: Path | None, certificate: Path | None) -> ssl.SSLContext:
         context = ssl.create_default_context(cafile=ca)
     except OSError:
         raise InputError(f"cannot read the CA certificate {ca}: it must be a readable PEM file") from None
+    # Python 3.13 demands extensions that mosquitto's recipe leaves out. Chain, dates and name are checked as before.
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
     try:
         if certificate:
             context.load_cert_chain(certificate, password="")
