@@ -1,12 +1,13 @@
 """The builds of the hottest kernels that suit this processor."""
 
-import platform
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 import cv2
 
 _AVX2, _FMA = 11, 12  # OpenCV's feature numbers, which its Python module does not name
-WIDE = platform.machine() == "x86_64" and all(map(cv2.checkHardwareSupport, (_AVX2, _FMA)))
+# setup.py decides which targets have these builds.
+WIDE = all(map(cv2.checkHardwareSupport, (_AVX2, _FMA))) and find_spec("._align_avx2", __package__) is not None
 
 if WIDE and not TYPE_CHECKING:
     from ._align_avx2 import Aligner

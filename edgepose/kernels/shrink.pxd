@@ -3,12 +3,22 @@
 
 from cpython.buffer cimport PyBUF_RECORDS_RO, PyBuffer_Release, PyObject_GetBuffer
 from libc.stdint cimport uint8_t, uint16_t
-from libc.stdlib cimport labs
+from libc.stdlib cimport llabs
 
 from .picture cimport Picture
 
 cdef extern from * nogil:
-    void __builtin_prefetch(const void*)
+    """
+    #if defined(__GNUC__) || defined(__clang__)
+        #define edgepose_prefetch(address) __builtin_prefetch(address)
+    #elif defined(_M_X64)
+        #include <xmmintrin.h>
+        #define edgepose_prefetch(address) _mm_prefetch((const char*)(address), _MM_HINT_T0)
+    #else
+        #define edgepose_prefetch(address) ((void)(address))
+    #endif
+    """
+    void prefetch "edgepose_prefetch"(const void*)
 
 cdef enum:
     LINES_AHEAD = 12
@@ -65,7 +75,7 @@ cdef inline void _sum_lines(const uint8_t* first, const Walk* walk, Py_ssize_t c
     # A new frame is not in the cache, and its lines are too short for the processor to foresee.
     for line in range(walk.lines):
         for x in range(count // CACHE_LINE + 2):
-            __builtin_prefetch(first + walk.ahead + line * walk.line_stride + x * CACHE_LINE)
+            prefetch(first + walk.ahead + line * walk.line_stride + x * CACHE_LINE)
     if walk.lines == 1:
         for x in range(count):
             sums[x] = first[x]
@@ -95,9 +105,9 @@ cdef inline void _sum_strip(const uint8_t* source, const Walk* walk, Py_ssize_t 
     cdef Py_ssize_t stride = walk.pixel_stride, step = walk.channel_stride, pixels = count * walk.side, x, line
     cdef Py_ssize_t blue = max(-2 * step, 0)
     cdef const uint8_t* pixel
-    if stride <= MAX_PIXEL_BYTES and 2 * labs(step) < stride:
+    if stride <= MAX_PIXEL_BYTES and 2 * llabs(step) < stride:
         # As if a pixel began at every byte: that wastes some arithmetic, and saves sorting the bytes into channels.
-        _sum_lines(source - blue, walk, (pixels - 1) * stride + 2 * labs(step) + 1, sums)
+        _sum_lines(source - blue, walk, (pixels - 1) * stride + 2 * llabs(step) + 1, sums)
         for x in range((pixels - 1) * stride + 1):
             luma[x] = BLUE * sums[blue + x] + GREEN * sums[blue + step + x] + RED * sums[blue + 2 * step + x]
     else:
@@ -121,11 +131,11 @@ cdef inline void _sum_strip(const uint8_t* source, const Walk* walk, Py_ssize_t 
 cdef inline void shrink(const Frame* frame, const Blocks* blocks, Picture* out, float* origin_px) noexcept nogil:
     """Fill `out` with the blocks' mean luma. `origin_px` gets the place in the frame of its first pixel."""
     cdef int[MAX_BLOCK] sums
-    cdef Py_ssize_t along = labs(frame.strides[0]) > labs(frame.strides[1]), over = 1 - along
+    cdef Py_ssize_t along = llabs(frame.strides[0]) > llabs(frame.strides[1]), over = 1 - along
     cdef Py_ssize_t side = blocks.side, skip = max(side // 2, 1), count = blocks.count[along]
     cdef Py_ssize_t block_stride = side * frame.strides[over], in_strip = MAX_BLOCK // side
     cdef Walk walk = Walk(
-        side, labs(frame.strides[along]), frame.channel_stride, side // skip, skip * frame.strides[over],
+        side, llabs(frame.strides[along]), frame.channel_stride, side // skip, skip * frame.strides[over],
         LINES_AHEAD // (side // skip) * block_stride)
     out.width, out.height = blocks.count[0], blocks.count[1]
     origin_px[along] = side * blocks.first[along] + <float>0.5 * (side - 1)

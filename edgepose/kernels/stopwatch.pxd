@@ -1,6 +1,6 @@
 # Where the time of an alignment goes. Reading the clock costs so little that it is always on.
 
-from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
+from cpython.time cimport perf_counter_ns
 
 cdef enum:
     READ
@@ -19,9 +19,7 @@ cdef struct Stopwatch:
 
 
 cdef inline void start(Stopwatch* watch) noexcept nogil:
-    cdef timespec now
-    clock_gettime(CLOCK_MONOTONIC, &now)
-    watch.last_s = now.tv_sec + 1e-9 * now.tv_nsec
+    watch.last_s = 1e-9 * perf_counter_ns()
 
 
 cdef inline void lap(Stopwatch* watch, Py_ssize_t ended_stage) noexcept nogil:

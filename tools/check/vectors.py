@@ -11,7 +11,6 @@ import sysconfig
 import tempfile
 from collections import Counter
 from pathlib import Path
-from unittest import mock
 
 ROOT = Path(__file__).parents[2]
 # The tools' prefix, the flags, and what packed arithmetic looks like.
@@ -54,10 +53,9 @@ def packed_counts(source, flags, prefix, target, pattern):
     return counts
 
 
-with mock.patch("setuptools.setup") as setup:
-    flags = runpy.run_path(str(ROOT / "setup.py"))["FLAGS"]
-source = next(Path(each.sources[0]) for each in setup.call_args.kwargs["ext_modules"] if each.name.endswith("._align"))
-counts = {name: packed_counts(source, flags, *build) for name, build in BUILDS.items()}
+setup = runpy.run_path(str(ROOT / "setup.py"))
+source = next(Path(each.sources[0]) for each in setup["extensions"]() if each.name.endswith("._align"))
+counts = {name: packed_counts(source, setup["FLAGS"], *build) for name, build in BUILDS.items()}
 print(f"{'packed instructions':30}" + "".join(f"{name:>6}" for name in BUILDS))
 for file in sorted({file for file, _ in counts["AVX2"]}):
     print(
