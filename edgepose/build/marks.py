@@ -56,7 +56,7 @@ PAPER_POINTS = list(POINTS)[:26]  # around the eyes, the nose and the mouth
 def read_marks(path: Path, width: int, height: int) -> dict[str, tuple[float, float]]:
     marks: dict[str, tuple[float, float]] = {}
     for row in read_table(path, ("name", "x", "y")):
-        name, x, y = row.cells.get("name", "").lower(), row.number("x"), row.number("y")
+        name, x, y = row.text("name").lower(), row.number("x"), row.number("y")
         if name not in POINTS:
             nearest = difflib.get_close_matches(name, POINTS, n=1, cutoff=0)[0]
             raise InputError(f"{row.where}: unknown point {name!r}; the nearest valid one is {nearest!r}")

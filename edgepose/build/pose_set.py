@@ -14,8 +14,8 @@ def build_pose_set(labels: Path, networks: Networks, pixels: bool) -> Bundle:
     samples, cut = yu.read_samples(labels, ("yaw_deg", "pitch_deg")), yu.Cutter(networks)
     if len(samples) > yu.MAX_EXAMPLES:
         raise InputError(f"{labels} is over the limit of {yu.MAX_EXAMPLES} pictures: use a sample of them")
-    labels_deg = np.array([(row.number("yaw_deg"), row.number("pitch_deg")) for _, row in samples]).reshape(-1, 2)
-    if np.abs(labels_deg).max(initial=0) > 180:
+    labels_deg = np.array([(row.number("yaw_deg"), row.number("pitch_deg")) for _, row in samples])
+    if np.abs(labels_deg).max() > 180:
         raise InputError(f"{labels} has an angle outside -180 to 180 degrees")
     logging.info("reading %d pictures", len(samples))
     thumbnails = {index: found for index, (sample, _) in enumerate(samples) if (found := cut(sample)) is not None}

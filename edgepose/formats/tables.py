@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
@@ -21,8 +22,21 @@ class Row(NamedTuple):
     cells: dict[str, str]
     decimal_comma: bool
 
+    def text(self, column: str) -> str:
+        if not (text := self.cells.get(column)):
+            raise InputError(f"{self.where}: {column} is empty")
+        return text
+
+    def file(self, column: str, folder: Path) -> Path:
+        """Windows writes backslashes, and macOS writes an accent apart from its letter, in tables or on the disk."""
+        name = self.text(column)
+        for spelling in name, unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name):
+            if (path := folder / spelling.replace("\\", "/")).is_file():
+                return path
+        raise InputError(f"{self.where}: there is no file {name!r}; names are relative to the table's folder")
+
     def number(self, column: str) -> float:
-        text = self.cells.get(column, "")
+        text = self.text(column)
         plain = text.replace("\N{MINUS SIGN}", "-")
         try:
             if math.isfinite(value := float(plain.replace(",", ".") if self.decimal_comma else plain)):
@@ -39,6 +53,12 @@ def _column_name(heading: str) -> str:
 
 def read_table(path: Path, columns: Sequence[str]) -> list[Row]:
     """The rows under the first line that names all `columns`, with commas, semicolons or tabs between them."""
+    if not (rows := _rows(path, columns)):
+        raise InputError(f"{path} has no rows under its header")
+    return rows
+
+
+def _rows(path: Path, columns: Sequence[str]) -> list[Row]:
     text = read_text(path, MAX_TABLE_BYTES)
     try:
         for delimiter in ",;\t":

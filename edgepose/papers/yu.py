@@ -44,15 +44,13 @@ class Verdict(NamedTuple):
 def read_samples(path: Path, more_columns: tuple[str, ...] = ()) -> list[tuple[Sample, Row]]:
     samples = []
     for row in read_table(path, ("file", *more_columns)):
-        name, box = row.cells.get("file", ""), None
+        box = None
         if any(row.cells.get(column) for column in _BOX):
             x, y, width, height = map(row.number, _BOX)
             if not 8 <= min(width, height) <= max(width, height) <= 10_000:
                 raise InputError(f"{row.where}: the box's width and height must be 8 to 10000 pixels")
             box = x, y, width, height
-        if not (picture := path.parent / name.replace("\\", "/")).is_file():
-            raise InputError(f"{row.where}: there is no file {name!r}; names are relative to the table's folder")
-        samples.append((Sample(name, picture, box), row))
+        samples.append((Sample(row.text("file"), row.file("file", path.parent), box), row))
     return samples
 
 
