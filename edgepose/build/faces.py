@@ -13,6 +13,7 @@ from ..face.detector import Detector, Tile, distinct, tiles
 from ..face.landmarker import Landmarker
 from ..face.sighting import Face, sight
 from ..formats.bundle import Networks
+from .likeness import refuse_others
 from .pictures import Footage, Picture
 
 MIN_FACE_PX = 40
@@ -84,14 +85,22 @@ class FaceFinder:
             else:
                 faces = self._faces(picture, [Tile.around(last.centre_px, 2.5 * last.size_px)])
                 faces = [face for face in faces if face.detection.overlaps(last)]
+                if not faces and number is None:  # the tracker will search too, and must not meet a stranger
+                    faces = [
+                        face
+                        for face in self.everyone(picture)
+                        if face.detection.size_px > _BYSTANDER_SHARE * last.size_px
+                    ]
+                    faces.sort(key=lambda face: -face.width_px)
             if faces:
                 last = faces[0].detection
                 yield faces[0]
 
 
 def best_face(finder: FaceFinder, inputs: list[Footage], number: int | None) -> tuple[Face, Footage]:
-    """The most frontal, sharp and neutral sight of the person."""
-    seen = [(face, footage) for footage in inputs for face in finder.follow(footage, number)]
+    """The most frontal, sharp and neutral sight of the person, who must be the same one throughout."""
+    followed = [(list(finder.follow(footage, number)), footage) for footage in inputs]
+    seen = [(face, footage) for faces, footage in followed for face in faces]
     if not seen:
         names = ", ".join(footage.name for footage in inputs)
         raise InputError(f"found no face in {names}: use an upright, well-lit picture of someone facing the camera")
@@ -107,4 +116,6 @@ def best_face(finder: FaceFinder, inputs: list[Footage], number: int | None) -> 
         detail = math.log(_sharpness(face) + 1e-3) + math.log(min(face.width_px, 120))
         return face.turn_deg + 2 * mouth_mm + 4 * blink_mm - 15 * detail + 100 * (1 - face.in_picture)
 
-    return min(usable, key=lambda pair: cost_deg(pair[0]))
+    best = min(usable, key=lambda pair: cost_deg(pair[0]))
+    refuse_others(*best, followed)
+    return best
