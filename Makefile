@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 KERNELS := $(wildcard edgepose/kernels/*.pyx edgepose/kernels/*.pxd)
 
-.PHONY: install test bench demo clean
+.PHONY: install test bench demo wheels clean
 
 install: $(VENV)/installed
 
@@ -37,6 +37,12 @@ else
 	@echo "This clip is synthetic, rendered from a public-domain portrait. For a real one: make demo VIDEO=clip.mp4"
 endif
 	@echo "Watch demo/overlay.mp4. The poses are in demo/poses.jsonl."
+
+# make wheels [ONLY=cp313-manylinux_aarch64]; on Linux it needs Docker or Podman, and qemu for another processor.
+wheels:
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet "cibuildwheel>=3"
+	$(BIN)/cibuildwheel --output-dir dist $(if $(ONLY),--only $(ONLY))
 
 clean:
 	rm -rf build dist demo *.egg-info edgepose/kernels/*.so $(VENV)/installed

@@ -4,13 +4,15 @@ set -euo pipefail
 
 usage() {
     cat <<'END'
-usage: sudo tools/install.sh [--bundle FILE] [--mqtt URL] [--serial PORT] [--source SOURCE] [--wheels DIR]
-       sudo tools/install.sh --save-wheels DIR
+usage: sudo tools/install.sh [--bundle FILE] [--mqtt URL] [--serial PORT] [--source SOURCE]
+                             [--wheel FILE | --wheels DIR]
+       sudo tools/install.sh --save-wheels DIR [--wheel FILE]
        sudo tools/install.sh --uninstall [--purge]
 
   --bundle FILE      the bundle to track with; it replaces the installed one
   --mqtt, --serial, --source
                      set these in a new configuration; an existing one is never changed
+  --wheel FILE       take this edgepose wheel, from `make wheels`, and compile nothing
   --wheels DIR       install offline, from the wheels in DIR
   --save-wheels DIR  fill DIR for --wheels, on a connected device with the same OS
   --uninstall        remove the service; with --purge, its configuration, bundle and state too
@@ -32,13 +34,14 @@ fail() { say "$@"; exit 1; }
 booted() { [[ -d /run/systemd/system ]]; }
 as_service() { (cd / && runuser -u edgepose -- "$@"); }
 
-bundle='' wheels='' saved_wheels='' uninstall='' purge='' settings=()
+bundle='' wheel='' wheels='' saved_wheels='' uninstall='' purge='' settings=()
 while (($#)); do
     case $1 in
-        --bundle | --wheels | --save-wheels | --mqtt | --serial | --source)
+        --bundle | --wheel | --wheels | --save-wheels | --mqtt | --serial | --source)
             (($# > 1)) || fail "$1 needs a value"
             case $1 in
                 --bundle) bundle=$2 ;;
+                --wheel) wheel=$2 ;;
                 --wheels) wheels=$2 ;;
                 --save-wheels) saved_wheels=$2 ;;
                 *) settings+=("${1#--}" "$2") ;;
@@ -70,7 +73,8 @@ remove() {
 }
 
 install_system_packages() {
-    local packages=(python3-venv python3-numpy python3-dev gcc libc6-dev)
+    local packages=(python3-venv python3-numpy)
+    [[ $wheel ]] || packages+=(python3-dev gcc libc6-dev)
     apt-get update -qq
     if [[ $(apt-cache policy python3-picamera2) == *Candidate:\ [0-9]* ]]; then
         packages+=(python3-picamera2)
@@ -88,11 +92,16 @@ make_environment() {
     numpy="numpy==$version"
 }
 
-# From a copy, so that root leaves no build files in the user's checkout.
-build_wheels() {
+collect_wheels() {
+    if [[ $wheel ]]; then
+        "$release/bin/pip" download --quiet --only-binary :all: --dest "$1" "$wheel" "$numpy" ||
+            fail "cannot use $wheel: it must be for $($PYTHON --version) on $(uname -m), and pip needs the network"
+        return
+    fi
+    # From a copy, so that root leaves no build files in the user's checkout.
     mkdir "$scratch/source"
     cp -r "$SOURCE_TREE"/{edgepose,setup.py,pyproject.toml,MANIFEST.in,README.md,LICENSE} "$scratch/source"
-    say "compiling, which takes a few minutes on a Pi"
+    say "compiling, which takes a few minutes on a Pi; --wheel spares that"
     "$release/bin/pip" wheel --quiet --prefer-binary --wheel-dir "$1" "$scratch/source" "$numpy"
 }
 
@@ -147,6 +156,8 @@ if [[ $uninstall ]]; then remove; exit; fi
 [[ $(getconf LONG_BIT) == 64 ]] || fail "this needs the 64-bit Raspberry Pi OS: the kernels and OpenCV's wheels are for 64 bits"
 [[ ! $bundle || -f $bundle ]] || fail "$bundle is not a file"
 [[ $bundle || $saved_wheels || -e $CONFIG ]] || fail "give --bundle FILE; edgepose-build makes one on a workstation"
+[[ ! $wheel || ! $wheels ]] || fail "give --wheel or --wheels, not both"
+[[ ! $wheel || (-f $wheel && ${wheel##*/} == edgepose-*.whl) ]] || fail "$wheel is not an edgepose wheel: see make wheels"
 [[ ! $wheels ]] || compgen -G "$wheels/edgepose-*.whl" >/dev/null || fail "$wheels has no edgepose wheel: see --save-wheels"
 
 umask 022
@@ -162,8 +173,8 @@ trap finish EXIT
 
 [[ $wheels ]] || install_system_packages
 make_environment
-if [[ $saved_wheels ]]; then build_wheels "$saved_wheels"; say "saved in $saved_wheels"; exit; fi
-if [[ ! $wheels ]]; then wheels=$scratch/wheels; build_wheels "$wheels"; fi
+if [[ $saved_wheels ]]; then collect_wheels "$saved_wheels"; say "saved in $saved_wheels"; exit; fi
+if [[ ! $wheels ]]; then wheels=$scratch/wheels; collect_wheels "$wheels"; fi
 "$release/bin/pip" install --quiet --no-index --find-links "$wheels" edgepose "$numpy"
 
 id edgepose &>/dev/null || useradd --system --user-group --groups video,dialout --home-dir "$STATE" --shell /usr/sbin/nologin edgepose
