@@ -23,8 +23,8 @@ class Opentrack:
                 raise ValueError
         except ValueError:
             raise InputError(f"the opentrack address {address!r} is not HOST or HOST:PORT") from None
-        # Centimetres and degrees. opentrack has y up and pitch up; x and yaw grow to the person's right.
-        scales = (-100, -100, 100, -1, -1, 1)
+        # Centimetres and degrees, with the signs of opentrack's own neuralnet tracker.
+        scales = (100, -100, 100, -1, -1, -1)
         self._scales = [-scale if axis in inverted else scale for axis, scale in zip(AXES, scales, strict=True)]
         self._socket: socket.socket | None = None
         self.dropped = 0
@@ -37,12 +37,18 @@ class Opentrack:
         """Off the frame loop, and again now and then: a name may be slow, unknown at boot, or move."""
         found = socket.getaddrinfo(self._host, self._port, type=socket.SOCK_DGRAM)
         family, kind, _, _, target = min(found, key=lambda each: each[0] != socket.AF_INET)
-        with socket.socket(family, kind) as link:
-            link.setblocking(False)
-            link.connect(target)
-            self._socket = link
-            self._worker.trouble.clear()
-            self._worker.closing.wait(_RESOLVE_EVERY_S)
+        if self._socket is None or self._socket.family != family:
+            self._replace_socket(socket.socket(family, kind))
+        assert self._socket is not None
+        self._socket.setblocking(False)
+        self._socket.connect(target)  # until now, poses went to the last address
+        self._worker.trouble.clear()
+        self._worker.closing.wait(_RESOLVE_EVERY_S)
+
+    def _replace_socket(self, new: socket.socket | None) -> None:
+        old, self._socket = self._socket, new
+        if old is not None:
+            old.close()
 
     def send(self, message: Message) -> None:
         pose = message.pose
@@ -60,3 +66,4 @@ class Opentrack:
 
     def close(self) -> None:
         self._worker.close()
+        self._replace_socket(None)

@@ -6,7 +6,7 @@ import cv2
 
 from ..core.arrays import Image
 from ..core.errors import InputError
-from ..system.files import opencv_name
+from ..system.files import make_private, opencv_name
 
 _CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}  # what OpenCV's wheels can encode
 
@@ -18,7 +18,7 @@ def check_video_name(path: Path) -> None:
 
 
 class VideoOut:
-    """The first picture sets the size."""
+    """The first picture sets the size. Only its owner can read the file, since it shows faces."""
 
     def __init__(self, path: Path, fps: float) -> None:
         check_video_name(path)
@@ -28,6 +28,7 @@ class VideoOut:
 
     def write(self, picture: Image) -> None:
         if self._writer is None:
+            make_private(self._path)
             self._size = picture.shape[1], picture.shape[0]
             codec = cv2.VideoWriter.fourcc(*_CODECS[self._path.suffix.lower()])
             self._writer = cv2.VideoWriter(opencv_name(self._path), cv2.CAP_FFMPEG, codec, self._fps, self._size)

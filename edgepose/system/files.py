@@ -4,7 +4,7 @@ import io
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..core.errors import InputError
@@ -19,6 +19,21 @@ def read_text(path: Path, max_bytes: int, encoding: str = "utf-8-sig") -> str:
         return io.TextIOWrapper(io.BytesIO(data), encoding).read()
     except UnicodeError:
         raise InputError(f"{path} is not UTF-8 text: save it as that") from None
+
+
+def read_secret(path: Path | None, credential: str) -> str | None:
+    """From the file, or else from systemd's credential of that name."""
+    if path is None and (folder := os.environ.get("CREDENTIALS_DIRECTORY")) and Path(folder, credential).exists():
+        path = Path(folder, credential)
+    return None if path is None else read_text(path, 1 << 20).rstrip("\n")
+
+
+def make_private(path: Path) -> None:
+    """Leave a file there that only its owner can read, for a library to write into."""
+    path.touch(0o600)
+    if path.is_file():
+        with suppress(PermissionError):  # FAT has no modes
+            path.chmod(0o600)
 
 
 def opencv_name(name: Path | str) -> str:
