@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -15,13 +16,15 @@ from ..core.errors import InputError
 from ..system.files import read_text
 
 MAX_CALIBRATION_BYTES = 1 << 20
+_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//.*')
+_NO = (None, "", "0", "false", "False", 0)  # OpenCV 4 writes a flag as a number, and OpenCV 5's YAML as a word
 
 
 def _parsed(text: str) -> Any:
     if text.startswith("<"):
         return {node.tag: node.findtext("data", node.text or "").split() for node in ElementTree.fromstring(text)}
     if text.startswith("{"):
-        return json.loads(text)
+        return json.loads(_STRING_OR_COMMENT.sub(r"\1", text))  # OpenCV writes comments, which JSON lacks
     # OpenCV's header is not YAML. This loader builds only text, lists and tables, whatever the tags say.
     return yaml.load(text.replace("%YAML:1.0", "", 1), yaml.BaseLoader)
 
@@ -55,7 +58,8 @@ def read_calibration(path: Path) -> Camera:
         return values
 
     model = next(_leaves(keys.get("distortion_model")), None) or "plumb_bob"
-    if model not in ("plumb_bob", "rational_polynomial") or next(_leaves(keys.get("fisheye_model")), 0) in (1, "1"):
+    fisheye = next(_leaves(keys.get("fisheye_model")), None) not in _NO
+    if fisheye or model not in ("plumb_bob", "rational_polynomial"):
         raise InputError(f"{path} describes a fisheye or unknown lens: calibrate with the plumb_bob model")
     fx, _, cx, _, fy, cy, *_ = numbers("camera_matrix", (9,))
     distortion = numbers("distortion_coefficients", (4, 5, 8, 12, 14))
