@@ -18,6 +18,7 @@ from ..sources.files import VideoFile
 from ..sources.frame import CameraSettings, Frame
 from ..sources.guided import guided_turn
 from ..sources.lens import Lens
+from ..sources.pixels import square_size, squared
 from ..sources.stills import Still, read_still
 
 MAX_KEPT_MEGAPIXELS = 500
@@ -71,8 +72,10 @@ def _exif_camera(exif: PIL.Image.Exif, width: int, height: int) -> Camera | None
 
 
 def _from_still(name: str, still: Still, lens: Lens, side_px: int) -> Footage:
-    camera, origin = lens.camera(*still.size_px, _exif_camera(still.exif, *still.size_px))
-    return Footage(name, [_shrunk(still.image, camera, side_px, 0)], camera.focal_px, origin, still.size_px)
+    size_px = square_size(*still.size_px, still.pixel_aspect, still.sideways)
+    camera, origin = lens.camera(*size_px, _exif_camera(still.exif, *size_px))
+    image = squared(still.image, still.pixel_aspect, still.sideways)
+    return Footage(name, [_shrunk(image, camera, side_px, 0)], camera.focal_px, origin, still.size_px)
 
 
 def _from_frames(name: str, frames: Iterable[Frame], lens: Lens) -> Footage:

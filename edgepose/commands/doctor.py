@@ -16,10 +16,11 @@ from ..core.errors import InputError
 from ..formats.bundle import Bundle
 from ..links.port import open_port
 from ..service.config import Config
-from ..sources.choose import camera_opener, public_name
+from ..service.trackers import new_tracker
+from ..sources.address import public_name, redacted
+from ..sources.choose import camera_opener
 from ..sources.playback import Playback
 from ..tracking.measuring.scene import is_dark
-from ..tracking.tracker import Tracker
 
 _SETTLING_FRAMES = 15  # for the exposure
 
@@ -52,7 +53,7 @@ def _bundle(config: Config) -> str | None:
     if config.bundle is None:
         return None
     try:
-        Tracker(Bundle.load(config.bundle), Camera.assumed(*config.size))
+        new_tracker(config, Bundle.load(config.bundle), Camera.assumed(*config.size), live=False)
     except OSError as error:
         raise InputError(
             f"{config.bundle}: {error.strerror}; make one with edgepose-build, readable by this user"
@@ -129,7 +130,7 @@ def _results(config: Config, names: list[str]) -> Iterator[tuple[str, str, str]]
             try:
                 found = check(config)
             except (InputError, OSError) as error:
-                yield "FAIL", name, str(error)
+                yield "FAIL", name, redacted(str(error))
             else:
                 yield ("ok", name, found) if found else ("-", name, "not configured")
 

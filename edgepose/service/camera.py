@@ -1,16 +1,19 @@
 """The source that a configuration names, and the state files that go with it."""
 
 import hashlib
+import re
 from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from ..sources.choose import camera_opener, public_name
+from ..sources.address import identity, is_address, public_name
+from ..sources.choose import camera_opener
 from ..sources.files import open_file
 from ..sources.frame import Frame
 from ..sources.live import LiveSource
 from ..sources.playback import Playback, looped
 from .config import Config
+from .kept import inherited
 
 
 def open_source(config: Config, source: str, stack: ExitStack) -> tuple[Iterable[Frame | None], float]:
@@ -30,6 +33,15 @@ def open_source(config: Config, source: str, stack: ExitStack) -> tuple[Iterable
 
 def state_file(config: Config, live: bool, kind: str) -> Path | None:
     """One for each camera. A file source has none, so that it gives the same poses on every run."""
-    source = public_name(config.source or "")
-    name = f"{kind}-{hashlib.sha256(source.encode(errors='replace')).hexdigest()[:12]}.json"
-    return config.state_folder / name if live else None
+    if not live:
+        return None
+
+    def named(camera: str) -> Path:
+        return config.state_folder / f"{kind}-{hashlib.sha256(camera.encode(errors='replace')).hexdigest()[:12]}.json"
+
+    source = config.source or ""
+    if not is_address(source):
+        return named(source)
+    scheme, _, rest = source.partition("://")
+    host = f"{scheme}://{re.split('[/?#]', rest.rpartition('@')[2])[0]}"  # all that release 0.1 named a stream by
+    return inherited(named(f"stream {identity(source)}"), named(host))

@@ -12,7 +12,7 @@ from ..core.tuning import REMEMBER_S
 from ..links.broker import Broker, check_device, default_device
 from ..links.port import DEFAULT_BAUD
 from ..sinks.opentrack import AXES
-from ..sources.choose import camera_opener
+from ..sources.choose import names_a_file
 from ..sources.frame import CameraSettings
 from ..sources.framing import Framing
 from ..sources.lens import Lens
@@ -23,16 +23,13 @@ _LENS_KEYS = {"focal", "fov", "calibration"}
 _CAMERA = CameraSettings()
 
 
-def _names_a_file(source: str) -> bool:
-    return "://" not in source and camera_opener(source, _CAMERA) is None
-
-
 @dataclass(frozen=True)
 class Config:
     bundle: Path | None = Option(Path, "made by edgepose-build").declare()
     source: str | None = Option(
-        str, "picamera, a V4L2 device or its number, an rtsp:// URL, a video, or a folder", names_a_path=_names_a_file
+        str, "picamera, a V4L2 device or its number, an rtsp:// URL, a video, or a folder", names_a_path=names_a_file
     ).declare()
+    camera_password_file: Path | None = Option(Path, "file that holds a network camera's password", "FILE").declare()
     size: tuple[int, int] = Option(int, "picture size to ask a camera for", ("WIDTH", "HEIGHT"), (32, 8192)).declare(
         (_CAMERA.width, _CAMERA.height)
     )
@@ -43,6 +40,7 @@ class Config:
     gain: float | None = Option(float, "fix the gain", "N", (0, 1000)).declare()
     exposure_stops: float | None = Option(float, "bias a Pi camera's auto exposure", "EV", (-8, 8)).declare()
     focus_m: float = Option(float, "where a Camera Module 3 is focused", "M", (0.05, 100)).declare(_CAMERA.focus_m)
+    mains_hz: int | None = Option(int, "keep the flicker of lamps out of a Pi camera", choices=(50, 60)).declare()
 
     focal: float | None = Option(float, "focal length in pixels", "PX", (1, 1e6)).declare()
     fov: float | None = Option(float, "horizontal field of view", "DEG", (1, 160)).declare()
@@ -122,7 +120,8 @@ class Config:
 
     @property
     def camera_settings(self) -> CameraSettings:
-        return CameraSettings(*self.size, self.fps, self.exposure_ms, self.gain, self.exposure_stops, self.focus_m)
+        exposure = self.exposure_ms, self.gain, self.exposure_stops
+        return CameraSettings(*self.size, self.fps, *exposure, self.focus_m, self.mains_hz, self.camera_password_file)
 
     @property
     def framing(self) -> Framing:

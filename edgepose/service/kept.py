@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,6 +14,20 @@ STATE_VERSION = 1
 State = dict[str, Any]
 Value = TypeVar("Value")
 _log = logging.getLogger(__name__)
+
+
+def inherited(path: Path, earlier: Path) -> Path:
+    """`path`, which starts as a copy of an earlier release's file. That one stays, as other cameras may share it."""
+    done = path.with_suffix(".inherited")  # or a reset would bring the old state back
+    try:
+        if earlier.exists() and not done.exists():
+            if not path.exists():
+                with replacing(path) as scratch:
+                    scratch.write_bytes(earlier.read_bytes())
+            done.touch()
+    except OSError:  # a read-only or full disk
+        return path if os.access(path, os.F_OK) else earlier
+    return path
 
 
 class Kept:

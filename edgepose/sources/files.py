@@ -11,6 +11,7 @@ from ..core.arrays import Image
 from ..core.errors import InputError
 from ..system.files import opencv_name
 from .frame import Frame
+from .pixels import next_picture, squared
 
 PICTURE_SUFFIXES = {".bmp", ".heic", ".heif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 DEFAULT_FPS = 30.0
@@ -33,7 +34,7 @@ class VideoFile:
     def __iter__(self) -> Iterator[Frame]:
         last_t = None
         try:
-            while (image := self._capture.read()[1]) is not None:
+            while (image := next_picture(self._capture)) is not None:
                 t = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
                 if last_t is not None and not t > last_t:  # some containers stamp only some frames
                     t = last_t + 1 / self.fps
@@ -68,12 +69,12 @@ def pictures_in(folder: Path, suffixes: set[str] = PICTURE_SUFFIXES) -> list[Pat
     return sorted(sorted(paths), key=_natural_order)
 
 
-def read_picture(path: Path) -> Image:
+def read_picture(path: Path, square_pixels: bool = False) -> Image:
     from .stills import read_still
 
     if (still := read_still(path)) is None:
         raise InputError(f"cannot decode {path}: it is damaged, or not a picture")
-    return still.image
+    return squared(still.image, still.pixel_aspect, still.sideways) if square_pixels else still.image
 
 
 class Pictures:
@@ -82,7 +83,7 @@ class Pictures:
 
     def __iter__(self) -> Iterator[Frame]:
         for index, path in enumerate(self._paths):
-            yield Frame(read_picture(path), index / self.fps)
+            yield Frame(read_picture(path, square_pixels=True), index / self.fps)
 
 
 def open_file(path: Path, picture_fps: float = DEFAULT_FPS) -> VideoFile | Pictures:

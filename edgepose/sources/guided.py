@@ -35,7 +35,7 @@ def _until(frames: Iterator[Frame | None], seconds: float) -> Iterator[Frame]:
 def guided_turn(source: LiveSource) -> Iterator[Frame]:
     frames, give_up_at = iter(source), time.monotonic() + _PATIENCE_S
     while next(frames, None) is None:
-        if time.monotonic() > give_up_at:
+        if source.fault and time.monotonic() > give_up_at:  # without one, it is waiting for a key frame
             raise InputError("the camera gives no picture: `edgepose doctor --source ...` tells why")
     # All of it first, since nobody can read the screen with their head turned away.
     _log.info("sit at arm's length. At each beep, move on: camera, left, right, up, down, camera")

@@ -6,6 +6,14 @@ from pathlib import Path
 from ..core.camera import Camera
 from ..core.errors import InputError
 
+_SQUARE_WITHIN = 0.03  # the two conventions for the pixels of PAL and NTSC differ by 2.4%
+
+
+def _made_square(stored: Camera, shown: Camera) -> bool:
+    """Whether a calibration was made on oblong pixels that the source has stretched since."""
+    before, after = (abs(each.intrinsics_px[0] / each.intrinsics_px[1] - 1) for each in (stored, shown))
+    return after < _SQUARE_WITHIN < before
+
 
 @dataclass(frozen=True)
 class Lens:
@@ -30,12 +38,13 @@ class Lens:
         if self.fov_deg is not None:
             return Camera.from_fov(width, height, self.fov_deg), "from the field of view"
         if self.calibration is not None:
-            if not self.calibration.has_shape_of(width, height):
+            camera = self.calibration.resized(width, height)
+            if not (self.calibration.has_shape_of(width, height) or _made_square(self.calibration, camera)):
                 raise InputError(
                     f"the calibration is for {self.calibration.width}x{self.calibration.height} and the picture is "
                     f"{width}x{height}, another shape: calibrate at this size"
                 )
-            return self.calibration.resized(width, height), "calibrated"
+            return camera, "calibrated"
         if reported is not None:
             return reported, "reported by the camera"
         return Camera.assumed(width, height), "assumed; give --focal, --fov or --calibration"

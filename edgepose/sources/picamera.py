@@ -1,5 +1,6 @@
 """Raspberry Pi camera modules, through picamera2."""
 
+import logging
 import os
 import time
 from typing import Any
@@ -7,12 +8,11 @@ from typing import Any
 import cv2
 
 from ..core.camera import Camera
-from .frame import CameraSettings, Frame
+from .frame import REPEAT_LIMIT_S, CameraSettings, Frame, StuckCameraError
 
-TIMEOUT_S = 2.0  # without one, a capture blocks for ever once libcamera has given up
-_MANUAL_FOCUS = 0
+_MANUAL_FOCUS, _MANUAL_FLICKER = 0, 1
 # The official modules' nominal focal lengths, in sensor pixels. The HQ and global-shutter ones take any lens.
-_FOCAL_PX = {"ov5647": 2571, "imx219": 2714, "imx708": 3386, "imx708_wide": 1964}
+_FOCAL_PX = {"ov5647": 2571, "imx219": 2714, "imx708": 3386, "imx708_wide": 1964, "imx500": 3058}
 
 
 def widest_mode(modes: list[dict[str, Any]], settings: CameraSettings) -> dict[str, Any]:
@@ -34,22 +34,46 @@ def _controls(settings: CameraSettings, offered: dict[str, Any]) -> dict[str, An
         "ExposureTime": settings.exposure_ms and round(1000 * settings.exposure_ms),
         "AnalogueGain": settings.gain,
         "ExposureValue": settings.exposure_stops,
+        "AeFlickerMode": settings.mains_hz and _MANUAL_FLICKER,
+        "AeFlickerPeriod": settings.mains_hz and round(1e6 / (2 * settings.mains_hz)),  # lamps peak twice a cycle
         "AfMode": _MANUAL_FOCUS,  # autofocus hunts, and changes the focal length as it does
         "LensPosition": 1 / settings.focus_m,
     }
     return {name: value for name, value in wanted.items() if value is not None and name in offered}
 
 
+def _opened(camera_class: Any, number: int) -> Any:
+    # libcamera lists the cameras once in a process, so one that was late is never found.
+    if number >= len(camera_class.global_camera_info()):
+        raise StuckCameraError(
+            "not found: check the ribbon cable with the power off, then `rpicam-hello --list-cameras`"
+        )
+    camera = camera_class.__new__(camera_class)  # in two steps, to reach the pipe that a failed one leaves open
+    try:
+        camera.__init__(number)
+    except RuntimeError as error:
+        if not getattr(camera, "is_open", False):
+            camera.notifymeread.close()
+            os.close(camera.notifyme_w)
+        cause: BaseException = error  # picamera2's own message is the same for every cause
+        while deeper := cause.__cause__ or cause.__context__:
+            cause = deeper
+        raise StuckCameraError(f"cannot be opened ({cause}): is another program using it?") from None
+    return camera
+
+
 class PiCapture:
+    repeat_limit_s = REPEAT_LIMIT_S
+
     def __init__(self, number: int, settings: CameraSettings) -> None:
         os.environ.setdefault("LIBCAMERA_LOG_LEVELS", "ERROR")
         try:
             import picamera2
         except (ImportError, ValueError) as error:  # ValueError: it was compiled for another numpy
             raise OSError(f"picamera2 does not load ({error}): run `edgepose doctor`") from error
-        if number >= len(picamera2.Picamera2.global_camera_info()):
-            raise OSError("not found: check the ribbon cable with the power off, then `rpicam-hello --list-cameras`")
-        self._mapped_array, self._camera = picamera2.MappedArray, picamera2.Picamera2(number)
+        logging.getLogger("picamera2").setLevel(logging.CRITICAL)  # it logs what it raises, at every retry
+        self._timeout_s = settings.timeout_s  # without one, a capture blocks for ever once libcamera has given up
+        self._mapped_array, self._camera = picamera2.MappedArray, _opened(picamera2.Picamera2, number)
         try:
             self._start(settings)
         except BaseException:
@@ -84,9 +108,9 @@ class PiCapture:
 
     def read(self) -> Frame:
         try:
-            request = self._camera.capture_request(wait=TIMEOUT_S)
+            request = self._camera.capture_request(wait=self._timeout_s)
         except TimeoutError:
-            raise OSError("has stalled: check the ribbon cable") from None
+            raise StuckCameraError("has stalled: check the ribbon cable") from None
         try:
             metadata = request.get_metadata()
             with self._mapped_array(request, "main", write=False) as mapped:
@@ -98,7 +122,7 @@ class PiCapture:
         t = metadata.get("SensorTimestamp", 0) / 1e9 - metadata.get("ExposureTime", 0) / 2e6
         return Frame(
             planes[: self._height, :width],
-            t if 0 <= now - t < TIMEOUT_S else now,
+            t if 0 <= now - t < self._timeout_s else now,
             self._lens(metadata.get("ScalerCrop")),
             lambda: cv2.cvtColor(planes, cv2.COLOR_YUV2BGR_I420)[:, :width],
         )

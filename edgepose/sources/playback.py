@@ -1,5 +1,6 @@
 """A file played at its own pace, as a stand-in for a camera."""
 
+import math
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,6 +25,8 @@ def looped(path: Path, picture_fps: float, forever: bool) -> Iterator[Frame]:
 
 
 class Playback:
+    repeat_limit_s = math.inf  # a file has no sensor, and may be a single picture
+
     def __init__(self, path: Path, picture_fps: float, forever: bool) -> None:
         self._frames = looped(path, picture_fps, forever)
         self._offset_s = -float("inf")

@@ -9,12 +9,14 @@ import cv2
 import numpy as np
 import PIL.Image
 import PIL.ImageOps
+from PIL.ExifTags import Base
 
 from ..core.arrays import Image
 from ..core.errors import InputError
 
 MAX_MEGAPIXELS = 250
 _STRIP_ROWS = 128
+_SIDEWAYS = (5, 6, 7, 8)  # EXIF orientations
 _MOVING = ("GIF", "MPEG")  # which Pillow recognises too
 
 
@@ -22,6 +24,17 @@ class Still(NamedTuple):
     image: Image  # grey or BGR
     size_px: tuple[int, int]  # upright, at the file's own resolution
     exif: PIL.Image.Exif
+    pixel_aspect: float  # as stored
+    sideways: bool
+
+
+def _pixel_aspect(photo: PIL.Image.Image) -> float:
+    """As FFmpeg notes it in a video's frame: a JPEG's or PNG's density without a unit."""
+    unitless = photo.info.get("jfif_unit") == 0
+    match photo.info.get("jfif_density" if unitless else "aspect"):
+        case (int(across), int(down)) if down:
+            return across / down
+    return 1.0
 
 
 def _as_array(photo: PIL.Image.Image) -> Image:
@@ -59,10 +72,11 @@ def read_still(path: Path, wanted_side_px: float = math.inf) -> Still | None:
             raise InputError(f"{path} is over the limit of {MAX_MEGAPIXELS} megapixels: crop it or make it smaller")
         try:
             exif, shrink = photo.getexif(), min(wanted_side_px / max(width, height), 1)
+            aspect, sideways = _pixel_aspect(photo), exif.get(Base.Orientation) in _SIDEWAYS
             photo.draft(None, (math.ceil(width * shrink), math.ceil(height * shrink)))
             PIL.ImageOps.exif_transpose(photo, in_place=True)
             image = _as_array(photo)
         except (OSError, ValueError, SyntaxError, EOFError, RuntimeError):  # all are Pillow's ways to say damaged
             raise InputError(f"cannot decode {path}: it is damaged or cut short, so copy it again") from None
     turned = (photo.width > photo.height) != (width > height)
-    return Still(image, (height, width) if turned else (width, height), exif)
+    return Still(image, (height, width) if turned else (width, height), exif, aspect, sideways)

@@ -111,3 +111,4 @@ def test_the_command_runs_a_preset_bundle(frontal, bundle_file, tmp_path):
     )
     assert line["position_m"] == pytest.approx([0, 0, 0.65], abs=0.05)
     assert "--preset tran2013" in refusal("edgepose", "run", bundle_file, "--source", frontal, "--energy", "pca")
+    assert succeeds("edgepose", "doctor", tmp_path / "me.epb", "--only", "bundle").stdout.startswith("ok")

@@ -12,7 +12,9 @@ import pytest
 from PIL.ExifTags import Base
 
 from edgepose import InputError
-from edgepose.sources.files import VideoFile, read_picture
+from edgepose.build.pictures import read_footage
+from edgepose.sources.files import VideoFile, open_file, read_picture
+from edgepose.sources.lens import Lens
 from tests.support import installed, records, refusal, succeeds
 from tools.rig.synthetic import portrait
 
@@ -28,8 +30,9 @@ def run(bundle_file, source):
     return records(succeeds("edgepose", "run", bundle_file, "--source", source, "--focal", 600).stdout)
 
 
-def test_a_phone_video_that_is_stored_sideways(bundle_file, clip_file, tmp_path):
-    path = encoded(clip_file, tmp_path / "vidéo: 1%d.MOV", "-vf", "transpose=cclock", "-f", "mov")
+@pytest.mark.parametrize("squeeze", ["", ",scale=300:640,setsar=8/5"])
+def test_a_phone_video_that_is_stored_sideways(bundle_file, clip_file, tmp_path, squeeze):
+    path = encoded(clip_file, tmp_path / "vidéo: 1%d.MOV", "-vf", f"transpose=cclock{squeeze}", "-f", "mov")
     data = bytearray(path.read_bytes())
     matrix = data.rindex(b"tkhd") + 44  # ffmpeg's flag for this differs between its versions
     data[matrix : matrix + 36] = struct.pack(">9i", 0, 1 << 16, 0, -1 << 16, 0, 0, 0, 0, 1 << 30)
@@ -44,6 +47,16 @@ def test_a_variable_frame_rate_keeps_its_times(bundle_file, clip_file, tmp_path,
     kept = np.r_[:10, 12:30:3]
     assert [line["t"] for line in lines] == pytest.approx(kept / 30, abs=1e-3)
     assert [line["yaw_deg"] for line in lines] == pytest.approx(YAWS_DEG[kept], abs=2.5)
+
+
+@pytest.mark.parametrize(("suffix", "width"), [("mp4", 450), ("mkv", 720), ("jpg", 320), ("png", 320)])
+def test_oblong_pixels_are_made_square(clip_file, tmp_path, suffix, width):
+    flags = "-vf", f"scale={width}:480,setsar=640/{width}", "-frames:v", "1"
+    path, original = encoded(clip_file, tmp_path / f"clip.{suffix}", *flags), next(iter(VideoFile(clip_file))).image
+    (enrolled,) = read_footage([path], Lens(fov_deg=90))[0].pictures
+    assert enrolled.camera.intrinsics_px == pytest.approx((320, 320, 319.5, 239.5))
+    for image in enrolled.image, next(iter(open_file(path))).image:
+        assert cv2.absdiff(image, original).mean() < 4
 
 
 def test_damage_in_a_video_is_not_taken_for_its_end(bundle_file, clip_file, tmp_path):

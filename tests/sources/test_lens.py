@@ -36,15 +36,24 @@ AS_LISTS = json.dumps(
 )
 
 
-@pytest.mark.parametrize("suffix", ["yml", "xml", "json"])
-def test_opencv_calibration(tmp_path, suffix):
-    storage = cv2.FileStorage(str(path := tmp_path / f"lens.{suffix}"), cv2.FILE_STORAGE_WRITE)
+def as_opencvs_sample_writes_it(path, fisheye):
+    storage = cv2.FileStorage(str(path), cv2.FILE_STORAGE_WRITE)
+    storage.write("calibration_time", "2//1 2025")
     storage.write("image_width", 640)
     storage.write("image_height", 480)
+    storage.writeComment('flags: +fix_k4 "+fix_k5')
+    storage.write("fisheye_model", fisheye)
     storage.write("camera_matrix", CALIBRATED.matrix)
     storage.write("distortion_coefficients", np.array([CALIBRATED.distortion]).T)
     storage.release()
-    assert read_calibration(path) == CALIBRATED
+    return path
+
+
+@pytest.mark.parametrize("suffix", ["yml", "xml", "json"])
+def test_opencv_calibration(tmp_path, suffix):
+    assert read_calibration(as_opencvs_sample_writes_it(tmp_path / f"lens.{suffix}", 0)) == CALIBRATED
+    with pytest.raises(InputError, match="fisheye"):
+        read_calibration(as_opencvs_sample_writes_it(tmp_path / f"fisheye.{suffix}", 1))
 
 
 @pytest.mark.parametrize(
@@ -54,6 +63,7 @@ def test_opencv_calibration(tmp_path, suffix):
         "\ufeff" + ROS.replace("\n", "\r\n"),
         "# lens\n---\n" + ROS,
         ROS.rstrip(),
+        "%YAML 1.2\n---\nfisheye_model: false\n" + ROS,
         ROS.replace("narrow_stereo/left", ""),
         ROS.replace("narrow_stereo/left", "door, 2 m"),
         AS_LISTS,
@@ -69,6 +79,7 @@ def test_ros_calibration(tmp_path, text):
     ("text", "message"),
     [
         (ROS.replace("plumb_bob", "equidistant"), "fisheye"),
+        ("%YAML 1.2\n---\nfisheye_model: true\n" + ROS, "fisheye"),  # OpenCV 5
         (ROS.replace("image_width", "width"), "needs image_width"),
         (ROS.replace("530.5,", ""), "camera_matrix|not a calibration"),
         ("", "not a calibration"),
@@ -89,6 +100,13 @@ def test_a_calibration_is_rescaled_but_never_stretched():
     assert camera.intrinsics_px == pytest.approx((265.25, 265.5, 160.75, 118))
     with pytest.raises(InputError, match="another shape"):
         Lens(calibration=CALIBRATED).camera(1280, 720)
+
+
+def test_a_calibration_of_oblong_pixels_suits_them_once_they_are_square():
+    lens = Lens(calibration=Camera(320, 480, 300, 600))
+    assert lens.camera(640, 480)[0].intrinsics_px == pytest.approx((600, 600, 319.5, 239.5))
+    with pytest.raises(InputError, match="another shape"):
+        lens.camera(854, 480)
 
 
 def test_field_of_view_is_horizontal():

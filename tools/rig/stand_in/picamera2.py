@@ -1,8 +1,8 @@
 """A stand-in for picamera2 with a Camera Module 2, written from the source of picamera2 0.3.38.
 
 It shows the picture at $PICTURE, or that folder's pictures in turn, at $SPEED times the frame rate, and stalls while
-they are missing. It has the real one's traps: padded rows, a zoomed-in default mode, few buffers, and a timed-out
-capture that stays queued.
+they are missing. It has the real one's traps: padded rows, a zoomed-in default mode, few buffers, frames thrown away
+at the start, a timed-out capture that stays queued, and a pipe that a failed opening leaves open.
 """
 
 import os
@@ -17,6 +17,9 @@ import cv2
 import numpy as np
 
 STRIDE = 768
+STARTUP_FRAMES = 7
+CONTROLS = "FrameDurationLimits ExposureTime AnalogueGain ExposureValue AeFlickerMode AeFlickerPeriod"
+PROPERTIES = {"Model": "imx219", "PixelArraySize": (3280, 2464)}
 MODES = [
     {"size": (640, 480), "bit_depth": 10, "fps": 103.33, "crop_limits": (1000, 752, 1280, 960)},
     {"size": (1640, 1232), "bit_depth": 10, "fps": 41.85, "crop_limits": (0, 0, 3280, 2464)},
@@ -40,17 +43,21 @@ def MappedArray(request, stream, reshape=True, write=True):
 class Picamera2:
     in_use = False
     sensor_modes = MODES
+    camera_properties = PROPERTIES
 
     @staticmethod
     def global_camera_info():
         return [{"Model": "imx219", "Num": 0}]
 
     def __init__(self, camera_num=0):
+        reading, self.notifyme_w = os.pipe()
+        self.notifymeread, self.is_open = os.fdopen(reading, "rb"), False
         if Picamera2.in_use:
-            raise RuntimeError("Camera __init__ sequence did not complete.")
-        Picamera2.in_use, self.held, self.job_queued = True, 0, False
-        self.camera_properties = {"Model": "imx219", "PixelArraySize": (3280, 2464)}
-        self.camera_controls = dict.fromkeys(["FrameDurationLimits", "ExposureTime", "AnalogueGain", "ExposureValue"])
+            cause = RuntimeError("Failed to acquire camera: Device or resource busy")
+            raise RuntimeError("Camera __init__ sequence did not complete.") from cause
+        Picamera2.in_use, self.is_open, self.held, self.job_queued = True, True, 0, False
+        self.frames_to_wait, self.noise = STARTUP_FRAMES + 1, np.random.default_rng(0)
+        self.camera_controls = dict.fromkeys(CONTROLS.split())
 
     def create_video_configuration(self, main, buffer_count, controls, sensor):
         return {
@@ -64,7 +71,7 @@ class Picamera2:
         if unknown := set(camera_config["controls"]) - set(self.camera_controls):
             raise RuntimeError(f"Control {unknown} is not advertised by libcamera")
         self.config = camera_config
-        self.mode = next(mode for mode in MODES if mode["size"] == camera_config["sensor"]["output_size"])
+        self.mode = next(mode for mode in self.sensor_modes if mode["size"] == camera_config["sensor"]["output_size"])
 
     def camera_configuration(self):
         return self.config
@@ -74,12 +81,14 @@ class Picamera2:
 
     def capture_request(self, wait):
         controls = self.config["controls"]
-        time.sleep(controls["FrameDurationLimits"][0] / 1e6 / float(os.environ.get("SPEED", 1)))
-        if self.held >= self.config["buffer_count"] or not Path(os.environ["PICTURE"]).exists():
+        due_s, self.frames_to_wait = self.frames_to_wait * controls["FrameDurationLimits"][0] / 1e6, 1
+        time.sleep(due_s / float(os.environ.get("SPEED", 1)))
+        if due_s > wait or self.held >= self.config["buffer_count"] or not Path(os.environ["PICTURE"]).exists():
             self.job_queued = True
             time.sleep(wait)
             raise TimeoutError
         planes = next(_pictures(os.environ["PICTURE"])).copy()
+        planes[0] ^= self.noise.integers(2, size=STRIDE, dtype=np.uint8)  # one row of it is quick to make
         metadata = {
             "SensorTimestamp": time.monotonic_ns() - 20_000_000,
             "ExposureTime": controls.get("ExposureTime", 10_000),
@@ -99,4 +108,6 @@ class Picamera2:
     def close(self):
         while self.job_queued:
             time.sleep(1)
-        Picamera2.in_use = False
+        Picamera2.in_use = self.is_open = False
+        self.notifymeread.close()
+        os.close(self.notifyme_w)
