@@ -2,9 +2,10 @@
 
 import json
 import math
+import secrets
 import threading
 import time
-from collections import deque
+from collections import OrderedDict, deque
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Self
@@ -13,6 +14,7 @@ from .core.errors import InputError
 from .formats import frames
 from .formats.commands import parse_command
 from .links.broker import Broker, check_device, topic
+from .links.outbox import CAPACITY
 from .links.port import DEFAULT_BAUD, SerialLink
 
 Record = dict[str, Any]
@@ -20,6 +22,8 @@ MAX_DELAY_S = 0.5
 MAX_WAIT_S = 1.0  # for the reader; by then the sender has gone quiet, and its last pose says nothing
 _CLOCK_DRIFT = 0.001
 _MAX_SENDERS = 10_000
+_USUAL_S = 2.0  # a delay that lasts this long is the route's, and no backlog
+_SESSION_S = 600  # so long the broker keeps events for a client that is cut off
 
 
 def mqtt_record(message: Any) -> Record | None:
@@ -36,12 +40,14 @@ def mqtt_record(message: Any) -> Record | None:
 
 
 class Inbox:
-    """Keeps each sender's newest pose, and the last events, so that a slow reader never falls behind."""
+    """Keeps each sender's newest pose, so that a slow reader never falls behind, and each event once."""
 
     def __init__(self) -> None:
         self._poses: dict[str, tuple[float, Record]] = {}
-        self._events: deque[Record] = deque(maxlen=1000)
-        self._quickest: dict[str, tuple[object, float, float, float]] = {}
+        self._events: deque[Record] = deque(maxlen=CAPACITY)
+        self._known: OrderedDict[str, None] = OrderedDict()
+        self.lost_events = 0  # by a reader that left too many unread
+        self._quickest: dict[str, tuple[object, float, float, float, float]] = {}
         self._changed = threading.Condition()
 
     def get(self, timeout_s: float | None = None) -> Record | None:
@@ -76,19 +82,33 @@ class Inbox:
     def _held_up(self, sender: str, run: object, t: float) -> bool:
         """Whether a record took much longer to come than the quickest did. The two clocks need not agree."""
         now = time.monotonic()
-        last_run, last_t, then, quickest_s = self._quickest.get(sender, (None, math.inf, now, 0))
-        if run != last_run or t < last_t:
+        last_run, last_t, then, quickest_s, late_since = self._quickest.get(sender, (None, math.inf, now, 0, math.inf))
+        if run != last_run or t < last_t or (now - late_since > _USUAL_S and now - then < MAX_DELAY_S):
             quickest_s = math.inf
         quickest_s = min(quickest_s + _CLOCK_DRIFT * (now - then), now - t)
         if len(self._quickest) > _MAX_SENDERS:
             self._quickest.clear()
-        self._quickest[sender] = run, t, now, quickest_s
-        return now - t - quickest_s > MAX_DELAY_S
+        late = now - t - quickest_s > MAX_DELAY_S
+        late_since = min(late_since, now) if now - then < MAX_DELAY_S else now
+        self._quickest[sender] = run, t, now, quickest_s, late_since if late else math.inf
+        return late
+
+    def _repeats(self, event: Record) -> bool:
+        """A serial id wraps, and starts again with the device, so the time is part of the key."""
+        key = repr([event.get(field) for field in ("device", "id", "time_ms")])
+        if "id" not in event or key in self._known:
+            return "id" in event
+        self._known[key] = None
+        if len(self._known) > CAPACITY:
+            self._known.popitem(last=False)
+        return False
 
     def _deliver(self, sender: str, record: Record) -> None:
         with self._changed:
             if record["type"] == "event":
-                self._events.append(record)
+                if not self._repeats(record):
+                    self.lost_events += len(self._events) == CAPACITY
+                    self._events.append(record)
             elif len(self._poses) < _MAX_SENDERS:
                 self._poses[sender] = time.monotonic(), record
             self._changed.notify()
@@ -124,8 +144,9 @@ class MqttClient(_Client):
 
         super().__init__()
         self._device = device and check_device(device)
-        topics = [topic(self._device or "+", leaf) for leaf in ("pose", "event")]
-        self._link = MqttLink(Broker.from_url(url, password_file, ca, certificate), topics, self._received)
+        topics = {topic(self._device or "+", "pose"): 0, topic(self._device or "+", "event"): 1}
+        broker, name = Broker.from_url(url, password_file, ca, certificate), f"edgepose{secrets.token_hex(7)}"
+        self._link = MqttLink(broker, topics, self._received, name, session_s=_SESSION_S)
         self._link.wait_for_first_try()
 
     def _received(self, message: Any) -> None:

@@ -44,6 +44,8 @@ typedef struct {
     uint8_t event;        /* also in EDGEPOSE_CUE */
     uint16_t duration_ds; /* tenths of a second */
     uint8_t strength;     /* of a nod or a shake, else 0; 250 is 1 */
+    uint16_t id;          /* also in EDGEPOSE_CUE: a repeated event has the same id and time_ms */
+    uint32_t unix_time;   /* also in EDGEPOSE_CUE */
     /* EDGEPOSE_GAZE. Each of the three arrays means something only if its bit is set in `known`. */
     uint8_t looking, speaking, known;
     int16_t gaze[3];    /* a unit vector; 10000 is 1 */
@@ -120,6 +122,8 @@ static inline uint8_t edgepose_feed(edgepose_decoder *decoder, uint8_t byte, edg
         frame->track = edgepose_u16(b + 7);
         frame->duration_ds = edgepose_u16(b + 9);
         frame->strength = length >= 12 ? b[11] : 0;
+        frame->id = length >= 18 ? edgepose_u16(b + 12) : 0;
+        frame->unix_time = length >= 18 ? edgepose_u32(b + 14) : 0;
     } else if (b[0] == EDGEPOSE_GAZE && length >= 21) {
         frame->looking = b[6];
         frame->speaking = b[7];
@@ -127,10 +131,12 @@ static inline uint8_t edgepose_feed(edgepose_decoder *decoder, uint8_t byte, edg
         for (uint8_t i = 0; i < 3; i++) frame->gaze[i] = (int16_t)edgepose_u16(b + 9 + 2 * i);
         for (uint8_t i = 0; i < 2; i++) frame->gaze_xy[i] = (int16_t)edgepose_u16(b + 15 + 2 * i);
         for (uint8_t i = 0; i < 2; i++) frame->eyes[i] = (int8_t)b[19 + i];
-    } else if (b[0] == EDGEPOSE_CUE && length >= 13) {
+    } else if (b[0] == EDGEPOSE_CUE && length >= 19) {
         frame->event = b[6];
         frame->track = edgepose_u16(b + 7);
         frame->duration_ms = edgepose_u32(b + 9);
+        frame->id = edgepose_u16(b + 13);
+        frame->unix_time = edgepose_u32(b + 15);
     } else {
         return EDGEPOSE_NONE;
     }

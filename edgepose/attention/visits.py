@@ -1,5 +1,6 @@
 """Who arrives, what they do, and when they leave: events from poses."""
 
+from ..core.clock import SteadyClock
 from ..core.errors import InputError
 from ..core.geometry import Vector
 from ..core.pose import Event, Pose
@@ -73,6 +74,10 @@ class _Visit:
             events.append(Event("left", self.track, self.last_t - self._first_t))
 
 
+def _at(pose: Pose, t: float) -> Pose:
+    return pose._replace(t=t, others=tuple([face._replace(t=t) for face in pose.others]))
+
+
 class Attention:
     """Give it each pose, in the camera's frame. Without a screen, "looking" means at the camera.
 
@@ -82,14 +87,28 @@ class Attention:
     def __init__(self, screen: Screen | None = None, remember_s: float = REMEMBER_S) -> None:
         self._screen, self._remember_s = screen, remember_s
         self._visits: dict[int, _Visit] = {}
-        self._calibrations = Calibrations()
+        self._calibrations, self._clock = Calibrations(), SteadyClock()
 
     def update(self, pose: Pose) -> tuple[Pose, tuple[Event, ...]]:
         """The pose with `screen_xy`, `gaze_xy`, `looking` and a calibrated `gaze`, and what has just happened."""
+        if (steady_t := self._clock.steady(pose.t)) == pose.t:
+            return self._update(pose)
+        attended, events = self._update(_at(pose, steady_t))
+        return _at(attended, pose.t), events
+
+    def close(self) -> tuple[Event, ...]:
+        """The events that end every visit. Call it when the frames end."""
+        return tuple(self._end(list(self._visits.values())))
+
+    def _end(self, visits: list[_Visit]) -> list[Event]:
         events: list[Event] = []
-        for visit in [visit for visit in self._visits.values() if not 0 <= pose.t - visit.last_t <= self._remember_s]:
+        for visit in visits:
             self._visits.pop(visit.track).end(events)
             self._calibrations.leave(visit.track)
+        return events
+
+    def _update(self, pose: Pose) -> tuple[Pose, tuple[Event, ...]]:
+        events = self._end([visit for visit in self._visits.values() if pose.t - visit.last_t > self._remember_s])
         if (request := self._calibrations.request) and (event := self._calibrations.obey(request, pose)):
             events.append(event)
         if pose.state == "tracking":

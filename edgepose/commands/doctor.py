@@ -14,6 +14,7 @@ import cv2
 from ..core.camera import Camera
 from ..core.errors import InputError
 from ..formats.bundle import Bundle
+from ..links.broker import topic
 from ..links.port import open_port
 from ..service.config import Config
 from ..service.trackers import new_tracker
@@ -96,12 +97,19 @@ def _serial(config: Config) -> str | None:
 def _broker(config: Config) -> str | None:
     if (broker := config.broker()) is None:
         return None
-    from ..links.mqtt import connect  # paho is slow to import
+    from ..links.handshake import connect, refusals  # paho is slow to import
 
+    # Readers of the real topics expect real records, so these stand for them.
+    device = config.device_name
+    written = [topic(device, "doctor"), *[f"homeassistant/sensor/edgepose_{device}/doctor"] * config.home_assistant]
     try:
-        connect(broker).disconnect()
+        client = connect(broker)
+        refused = refusals(client, written, topic(device, "command"))
+        client.disconnect()
     except OSError as error:
         raise InputError(f"{broker}: {error}") from None
+    if refused:
+        raise InputError(f"{broker}: {'; '.join(refused).replace('/doctor', '/#')}")
     return f"{broker}, as device {config.device_name}" + (", unencrypted" if broker.tls is None else ", with TLS")
 
 

@@ -12,6 +12,8 @@ from ..formats.message import to_json
 from ..service import centring
 from ..service.config import Config
 
+_ROUND_TRIPS_S = 2.5  # ours to the broker and the device's, on a slow route
+
 
 def _client(config: Config, own_device: bool) -> MqttClient | SerialClient:
     """`own_device` says that `config` is the service's, whose end of the serial line is not for reading."""
@@ -40,7 +42,7 @@ def _carry_out(config: Config, own_device: bool, command: str, patience_s: float
     """Send a command, and wait for the event that says how it went."""
     reason = "the device did not confirm: check that it is running and that it is tracking a face"
     with _client(config, own_device) as client:
-        deadline = time.monotonic() + patience_s + 1
+        deadline = time.monotonic() + patience_s + _ROUND_TRIPS_S
         sent = client.send(command)
         while sent and (left_s := deadline - time.monotonic()) > 0:
             record = client.get(left_s) or {}

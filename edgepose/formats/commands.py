@@ -1,6 +1,6 @@
 """The commands that a device takes, and their text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple, get_args
 
 from ..core.errors import InputError
@@ -27,6 +27,9 @@ Command = Recentre | Calibrate
 
 class PointError(InputError):
     """A calibration was asked for, on something that is no point."""
+
+
+Listener = Callable[[Command | PointError], None]  # a sender of a bad point is waiting for an answer too
 
 
 def checked_point(screen_xy: Sequence[float | str]) -> tuple[float, float]:

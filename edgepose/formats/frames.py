@@ -33,6 +33,7 @@ class Kind(NamedTuple):
 
 _ANGLES, _LENGTHS = ("yaw_deg", "pitch_deg", "roll_deg"), ("x_m", "y_m", "z_m")
 _STAMP = {"sequence": ("B", 1), "time_ms": ("I", 1)}
+_IDENTITY = {"id": ("H", 1), "unix_time": ("I", 1)}
 POSE = Kind(
     1,
     "pose",
@@ -49,8 +50,8 @@ EXPRESSION = Kind(2, "expression", {**_STAMP, **dict.fromkeys(Expression._fields
 EVENT = Kind(
     3,
     "event",
-    {**_STAMP, "event": ("B", EVENTS), "track": ("H", 1), "duration_s": ("H", 10), "strength": ("B", 250)},
-    1,
+    {**_STAMP, "event": ("B", EVENTS), "track": ("H", 1), "duration_s": ("H", 10), "strength": ("B", 250), **_IDENTITY},
+    3,
 )
 # What each bit of a gaze frame's `known` vouches for.
 _GAZE_PARTS = ("gaze_x", "gaze_y", "gaze_z"), ("gaze_screen_x", "gaze_screen_y"), ("left_eye", "right_eye")
@@ -65,7 +66,7 @@ GAZE = Kind(
         **dict.fromkeys(_GAZE_PARTS[2], ("b", 50)),
     },
 )
-CUE = Kind(5, "cue", {**_STAMP, "event": ("B", CUES), "track": ("H", 1), "duration_s": ("I", 1000)})
+CUE = Kind(5, "cue", {**_STAMP, "event": ("B", CUES), "track": ("H", 1), "duration_s": ("I", 1000), **_IDENTITY})
 COMMAND = Kind(16, "command", {"command": ("B", RECENTRES)})
 CALIBRATE = Kind(17, "calibrate", {"target": ("B", TARGETS), "x": ("H", 10000), "y": ("H", 10000)})
 _KINDS = POSE, EXPRESSION, EVENT, GAZE, CUE, COMMAND, CALIBRATE
@@ -118,12 +119,12 @@ def gaze_counts(sequence: int, pose: Pose) -> tuple[int, ...]:
     )
 
 
-def event_frame(sequence: int, t: float, event: Event) -> Frame:
+def event_frame(sequence: int, t: float, event: Event, number: int, unix_time: float) -> Frame:
     start = *_stamp(sequence, t), CUES.index(event.name), event.track & 0xFFFF
+    identity = number & 0xFFFF, int(unix_time) & 0xFFFFFFFF
     if event.name not in EVENTS:
-        return CUE, (*start, min(round(1000 * event.duration_s), 0xFFFFFFFF))
-    strength = () if event.strength is None else (round(250 * event.strength),)
-    return EVENT, (*start, _saturated(event.duration_s, 10), *strength)
+        return CUE, (*start, min(round(1000 * event.duration_s), 0xFFFFFFFF), *identity)
+    return EVENT, (*start, _saturated(event.duration_s, 10), round(250 * (event.strength or 0)), *identity)
 
 
 def command_frame(command: Command) -> Frame:

@@ -42,6 +42,12 @@ _first_fields = _writer([name for name in FACE_FIELDS if name in _FIRST])
 _later_fields = _writer([name for name in FACE_FIELDS if name not in _FIRST])
 
 
+def _facts(event: Event) -> dict[str, Any]:
+    record = {"event": event.name, "track": event.track, "duration_s": round(event.duration_s, 3)}
+    details = {"strength": event.strength and round(event.strength, 2), "reason": event.reason}
+    return record | {name: value for name, value in details.items() if value is not None}
+
+
 @dataclass
 class Message:
     pose: Pose
@@ -49,6 +55,12 @@ class Message:
     run: str
     live: bool = False  # then `pose.t` is on the monotonic clock
     events: tuple[Event, ...] = ()
+    earlier_events: int = 0  # in this run
+
+    @cached_property
+    def unix_time(self) -> float:
+        """Of the capture. A file's frames count as captured now."""
+        return time.time() - (time.monotonic() - self.pose.t if self.live else 0)
 
     @cached_property
     def json(self) -> bytes:
@@ -60,13 +72,15 @@ class Message:
             f'"state":"{pose.state}",{_first_fields(pose)},"others":[{others}],"compute_ms":{pose.compute_ms:.4f}'
         )
         if self.live:
-            age_s = time.monotonic() - pose.t
-            text += f',"unix_time":{time.time() - age_s:.6f},"latency_ms":{1000 * age_s:.3f}'
+            text += f',"unix_time":{self.unix_time:.6f},"latency_ms":{1000 * (time.monotonic() - pose.t):.3f}'
         if self.events:
-            text += f',"events":{to_json([self.event_record(event) for event in self.events])}'
+            text += f',"events":{to_json(self.event_records if self.live else list(map(_facts, self.events)))}'
         return f"{text},{_later_fields(pose)}}}".encode()
 
-    def event_record(self, event: Event) -> dict[str, Any]:
-        record = {"event": event.name, "track": event.track, "duration_s": round(event.duration_s, 3)}
-        details = {"strength": event.strength and round(event.strength, 2), "reason": event.reason}
-        return record | {name: value for name, value in details.items() if value is not None}
+    @property
+    def event_records(self) -> list[dict[str, Any]]:
+        """With what a reader needs to place a late one, and to merge repeats."""
+        return [
+            _facts(event) | {"id": f"{self.run}-{number}", "unix_time": round(self.unix_time, 3)}
+            for number, event in enumerate(self.events, self.earlier_events + 1)
+        ]

@@ -1,97 +1,57 @@
-"""A connection to an MQTT broker that mends itself and never queues.
+"""A connection to an MQTT broker that mends itself. Only events wait for it.
 
 paho's own network thread queues without bound while a broker is stalled. Here the caller writes straight to the
-non-blocking socket, and only while the broker is keeping up.
+non-blocking socket, and only while that takes all that it is given.
 """
 
+import logging
+import math
 import random
 import select
-import socket
-import ssl
 import threading
 import time
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from paho.mqtt.client import Client, MQTTMessage
-from paho.mqtt.enums import CallbackAPIVersion
+from paho.mqtt.packettypes import PacketTypes
 
 from ..system.workers import Reconnecting
 from .broker import Broker
+from .handshake import CONNECT_S, IN_FLIGHT, V5, Retained, connect, properties, refusal
+from .outbox import Outbox
 
-KEEPALIVE_S = 5
-CONNECT_S = 3.0
-PROBE_EVERY_S = 0.2
-STALLED_S = 0.4  # a probe unanswered for this long stops publishing, so that old poses do not pile up in the kernel
-GIVE_UP_S = 3.0
-MAX_MESSAGE_BYTES = 1 << 16
-
-
-class Retained(NamedTuple):
-    topic: str
-    payload: str
-
-
-class _FrugalClient(Client):
-    """MQTT 3 cannot decline a message, and paho would gather up to 256 MB of one. Cut short, it is ignored."""
-
-    def _sock_recv(self, bufsize: int) -> bytes:
-        del self._in_packet["packet"][MAX_MESSAGE_BYTES:]
-        return super()._sock_recv(min(bufsize, MAX_MESSAGE_BYTES))
-
-
-def connect(broker: Broker, client_id: str = "", will: Retained | None = None) -> Client:
-    """A client that the broker has accepted. Raises OSError with the reason and the remedy."""
-    answers: list[Any] = []
-    client = _FrugalClient(CallbackAPIVersion.VERSION2, client_id, reconnect_on_failure=False)
-    client.on_connect = lambda _client, _data, _flags, reason, _properties: answers.append(reason)
-    client.connect_timeout = CONNECT_S
-    if broker.user:
-        client.username_pw_set(broker.user, broker.password)
-    if broker.tls:
-        client.tls_set_context(broker.tls)
-    if will:
-        client.will_set(*will, qos=1, retain=True)
-    try:
-        client.connect(broker.host, broker.port, KEEPALIVE_S)
-    except ssl.SSLCertVerificationError as error:
-        raise OSError(
-            f"its certificate is not trusted ({error.verify_message}): check --mqtt-ca and the name"
-        ) from None
-    except OSError as error:
-        raise OSError(f"{error.strerror or error}: check the address, and that the broker is running") from None
-    link: Any = client.socket()
-    deadline = time.monotonic() + CONNECT_S
-    while not answers and time.monotonic() < deadline and not client.loop(0.1):
-        pass
-    if not answers or answers[0].is_failure:
-        if link is not None:
-            link.close()
-        if answers:
-            raise OSError(f"refused us ({answers[0]}): check the user and the password")
-        raise OSError("did not answer: check the port, and whether it needs mqtts:// or a client certificate")
-    link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    link.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 32768)
-    return client
+_TURN_S = 0.1
+_EXPIRING = properties(PacketTypes.PUBLISH, MessageExpiryInterval=2)  # whole seconds, so 1 may mean at once
+_log = logging.getLogger(__name__)
 
 
 class MqttLink:
-    """`greeting` is published on every connection. `will` is published when it ends, cleanly or not."""
+    """`subscriptions` maps patterns to their QoS. `greeting` is published on every connection, and `will` when it
+    ends, cleanly or not. `echo` is a subscribed topic on which an empty message does no harm.
+    """
 
     def __init__(
         self,
         broker: Broker,
-        subscriptions: Sequence[str],
+        subscriptions: Mapping[str, int],
         on_message: Callable[[MQTTMessage], None],
-        client_id: str = "",
+        client_id: str,
         greeting: Sequence[Retained] = (),
         will: Retained | None = None,
+        echo: str | None = None,
+        session_s: int = 0,
     ) -> None:
         self._broker, self._subscriptions, self._on_message = broker, subscriptions, on_message
         self._client_id, self._greeting, self._will = client_id, greeting, will
+        self._echo, self._session_s = echo, session_s
         self._client: Client | None = None
         self._lock = threading.Lock()  # held only for calls that do not wait
-        self._probed_at: float | None = None
+        self.outbox: Outbox[tuple[str, str]] = Outbox(str(broker))
+        self._asked: dict[int | None, tuple[str, bool]] = {}  # each unanswered packet's topic; if from the outbox
+        self._allowed: dict[str, bool] = {}  # the topics that this connection has tried
+        self._refusals: set[str] = set()
+        self._echo_due = math.inf
         self._tried = threading.Event()
         # Uneven pauses keep a fleet from returning to a restarted broker all at once.
         self._worker = Reconnecting(str(broker), self._serve, lambda: random.uniform(0.3, 1.0))
@@ -101,66 +61,116 @@ class MqttLink:
         self._tried.wait(2 * CONNECT_S)
 
     def publish(self, topic: str, payload: bytes | str) -> bool:
-        """At most once. False if it was dropped."""
+        """At most once, and only while it is new. False if it was dropped."""
         with self._lock:
             client = self._client
-            if client is None or client.want_write() or self._unanswered_s() > STALLED_S:
+            if client is None or client.want_write():
                 return False
-            return not client.publish(topic, payload).rc
+            expiry = _EXPIRING if client.protocol == V5 else None
+            if topic in self._allowed or len(self._asked) >= IN_FLIGHT:  # paho would hold one more back
+                return not client.publish(topic, payload, properties=expiry).rc and self._allowed.get(topic, True)
+            self._allowed[topic] = True  # a broker says what it refuses only at QoS 1
+            self._asked[client.publish(topic, payload, qos=1, properties=expiry).mid] = topic, False
+            return True
+
+    def deliver(self, topic: str, payload: str) -> None:
+        """At least once and in order, however long that takes."""
+        with self._lock:
+            self.outbox.put((topic, payload))
+            self._push()
 
     def close(self) -> None:
+        self.outbox.drain()
         self._worker.close()
 
-    def _unanswered_s(self) -> float:
-        return 0 if self._probed_at is None else time.monotonic() - self._probed_at
+    def _push(self) -> None:
+        if client := self._client:
+            for topic, payload in self.outbox.due(IN_FLIGHT):
+                self._asked[client.publish(topic, payload, qos=1).mid] = topic, True
 
-    def _answered(self, *_: Any) -> None:
-        self._probed_at = None
+    def _refused(self, action: str, topic: str) -> None:
+        if (text := refusal(action, topic)) not in self._refusals:
+            self._refusals.add(text)
+            _log.warning("%s: %s", self._broker, text)
+
+    def _published(self, client: Client, _data: Any, mid: int, reason: Any, _properties: Any) -> None:
+        if mid not in self._asked:
+            return
+        topic, from_outbox = self._asked.pop(mid)
+        if from_outbox:
+            self.outbox.answered(not reason.is_failure)
+        if topic == self._echo:  # a device need not be allowed to command itself
+            self._echo_due = math.inf if reason.is_failure else min(self._echo_due, time.monotonic() + CONNECT_S)
+        elif reason.is_failure:
+            self._allowed[topic] = False
+            self._refused("write", topic)
+
+    def _subscribed(self, _client: Client, _data: Any, _mid: int, reasons: Any, _properties: Any) -> None:
+        for pattern, reason in zip(self._subscriptions, reasons, strict=False):
+            if reason.is_failure:
+                self._refused("read", pattern)
+
+    def _received(self, _client: Client, _data: Any, message: MQTTMessage) -> None:
+        if message.topic == self._echo:
+            self._echo_due = -math.inf
+        if message.payload:
+            self._on_message(message)
+
+    def _greet(self, client: Client) -> None:
+        self._asked, self._allowed, self._echo_due = {}, {}, math.inf
+        client.on_message, client.on_publish, client.on_subscribe = self._received, self._published, self._subscribed
+        client.subscribe(list(self._subscriptions.items()))
+        for message in self._greeting:
+            self._asked[client.publish(*message, qos=1, retain=True).mid] = message.topic, False
+        # mosquitto grants any subscription, and then passes on nothing.
+        if self._echo and client.protocol == V5:
+            self._asked[client.publish(self._echo, qos=1).mid] = self._echo, False
 
     def _serve(self) -> None:
+        link: Any = None
         try:
-            client = connect(self._broker, self._client_id, self._will)
-            client.on_message = lambda _client, _data, message: self._on_message(message)
-            client.on_unsubscribe = self._answered
-            for pattern in self._subscriptions:
-                client.subscribe(pattern)
-            for message in self._greeting:
-                client.publish(*message, qos=1, retain=True)
-            self._client, self._probed_at = client, None
-        finally:
+            client = connect(self._broker, self._client_id, self._will, self._session_s)
+            link = client.socket()
+            with self._lock:
+                self._greet(client)
+                self._client = client
+                self.outbox.connected()
             self._tried.set()
-        link: Any = client.socket()
-        self._worker.trouble.clear()
-        try:
+            self._worker.trouble.clear()
             while not self._worker.closing.is_set():
                 self._pump(client, link)
-            with self._lock:
-                if self._will:  # a clean disconnection does not fire it
-                    client.publish(*self._will, qos=1, retain=True)
-            self._pump(client, link)  # leaving unread data would reset the connection, and could lose the last word
-            with self._lock:
-                client.disconnect()
+            self._leave(client, link)
         finally:
             with self._lock:
                 self._client = None
-                if link is not None:
-                    link.close()
+                self.outbox.broke()
+            self._tried.set()
+            if link is not None:
+                link.close()
+
+    def _leave(self, client: Client, link: Any) -> None:
+        with self._lock:
+            if self._will:  # a clean disconnection does not fire it
+                self._asked[client.publish(*self._will, qos=1, retain=True).mid] = self._will.topic, False
+        while self._asked:  # leaving unread data would reset the connection, and could lose the last word
+            self._pump(client, link)
+        ended = properties(PacketTypes.DISCONNECT, SessionExpiryInterval=0) if client.protocol == V5 else None
+        with self._lock:
+            client.disconnect(properties=ended)
 
     def _pump(self, client: Client, link: Any) -> None:
-        """Serve the socket for one probe's time."""
+        if client.socket() is None:
+            raise OSError("the connection was lost")
+        heard = (self._broker.tls and link.pending()) or select.select(
+            [link], [link] if client.want_write() else [], [], _TURN_S
+        )[0]
         with self._lock:
-            if self._probed_at is None:
-                # paho has no public ping. A broker must answer this, and it needs no permission.
-                self._probed_at = time.monotonic()
-                client.unsubscribe("edgepose/probe")
-        deadline = time.monotonic() + PROBE_EVERY_S
-        while (left_s := deadline - time.monotonic()) > 0:
-            if client.socket() is None:
+            if client.loop_read() or client.loop_write():
                 raise OSError("the connection was lost")
-            if not (self._broker.tls and link.pending()):
-                select.select([link], [link] if client.want_write() else [], [], left_s)
-            with self._lock:
-                if client.loop_read() or client.loop_write() or client.loop_misc():
-                    raise OSError("the connection was lost")
-        if self._unanswered_s() > GIVE_UP_S:
-            raise OSError("stopped answering")
+            if client.loop_misc():
+                raise OSError("stopped answering")
+            if heard:
+                self.outbox.alive()
+            self._push()
+        if self._echo and -math.inf < self._echo_due < time.monotonic():
+            self._refused("read", self._echo)

@@ -6,17 +6,20 @@ import termios
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import serial
 
 from ..formats.frames import Decoder
 from ..system.workers import Reconnecting
+from .outbox import Outbox
 
 DEFAULT_BAUD = 115200
 _BITS_A_BYTE = 10  # 8N1
 _MAX_BACKLOG_S = 0.01
 _STUCK_BYTES = 256
+_EVENTS_A_WRITE = 2  # so that poses go on while a backlog is sent
 
 
 def open_port(path: str, baud: int) -> serial.Serial:
@@ -38,6 +41,7 @@ class SerialLink:
         self._port: serial.Serial | None = None
         self._lock, self._tried = threading.Lock(), threading.Event()
         self._idle_at = 0.0  # when the line will have carried all that was written
+        self.outbox: Outbox[bytes] = Outbox(f"serial port {path}")
         self._worker = Reconnecting(f"serial port {path}", self._serve)
         self._worker.start()
 
@@ -52,32 +56,48 @@ class SerialLink:
         """Whether more data would wait behind the last. The driver's buffer holds seconds' worth, so ask this first."""
         return self._idle_at - time.monotonic() > _MAX_BACKLOG_S
 
+    def deliver(self, event: bytes) -> None:
+        """It goes with a later `write`, and again if the port fails soon after."""
+        with self._lock:
+            self.outbox.put(event)
+
     def write(self, data: bytes) -> bool:
         """False if it was dropped."""
         with self._lock:
             if self._port is None:
                 return False
             try:
-                if self._port.out_waiting > _STUCK_BYTES:
-                    self._port.reset_output_buffer()
-                try:
-                    # pyserial's write spins or blocks on a full buffer; its descriptor does not.
-                    whole = os.write(self._port.fileno(), data) == len(data)
-                except BlockingIOError:
-                    whole = False
-                if not whole:  # nobody is reading: what waits is stale
-                    self._port.reset_output_buffer()
+                return self._write(self._port, data)
             except (OSError, termios.error):  # unplugged; the reader notices too, and reopens it
+                self.outbox.broke()
                 return False
-            self._idle_at = max(self._idle_at, time.monotonic()) + self.duration_s(data)
-            return whole
+
+    def _write(self, port: serial.Serial, data: bytes) -> bool:
+        if not (unsent_bytes := port.out_waiting):
+            self.outbox.alive()
+        events = self.outbox.due(_EVENTS_A_WRITE)
+        data += b"".join(events)
+        self._idle_at = max(self._idle_at, time.monotonic()) + self.duration_s(data)
+        # pyserial's write spins or blocks on a full buffer; its descriptor does not.
+        with suppress(BlockingIOError):
+            if unsent_bytes <= _STUCK_BYTES and os.write(port.fileno(), data) == len(data):
+                for _ in events:
+                    self.outbox.answered()
+                return True
+        port.reset_output_buffer()  # nobody is reading: what waits is stale
+        self.outbox.broke()
+        return False
 
     def close(self) -> None:
+        self.outbox.drain(lambda: self.busy or self.write(b""))
         self._worker.close()
 
     def _serve(self) -> None:
         try:
-            self._port = port = open_port(self._path, self._baud)
+            port = open_port(self._path, self._baud)
+            with self._lock:
+                self._port = port
+                self.outbox.connected()
         finally:
             self._tried.set()
         self._worker.trouble.clear()
@@ -91,4 +111,5 @@ class SerialLink:
         finally:
             with self._lock:
                 self._port = None
+                self.outbox.broke()
             port.close()

@@ -8,7 +8,7 @@ from ..attention.visits import Attention
 from ..core.errors import InputError
 from ..core.geometry import Vector
 from ..core.pose import Event, Pose
-from ..formats.commands import Calibrate
+from ..formats.commands import Calibrate, PointError
 from ..system.workers import Trouble
 from .kept import Kept, State
 
@@ -26,11 +26,11 @@ class Calibrating:
     def __init__(self, attention: Attention, path: Path | None, mirror: bool) -> None:
         self._attention, self._mirror = attention, mirror
         self._kept, self._trouble = Kept(path, "gaze calibration", "calibrate"), Trouble("calibration")
-        self._wanted: deque[Calibrate] = deque(maxlen=1)
+        self._wanted: deque[Calibrate | PointError] = deque(maxlen=1)
         self._bundle_id: str | None = None
         self._saved: dict[str, Vector] = {}
 
-    def request(self, command: Calibrate) -> None:
+    def request(self, command: Calibrate | PointError) -> None:
         """From any thread."""
         self._wanted.append(command)
 
@@ -62,8 +62,10 @@ class Calibrating:
     def _setup(self) -> State:
         return {"bundle": self._bundle_id, "mirror": self._mirror}
 
-    def _obey(self, command: Calibrate, track: int) -> tuple[Event, ...]:
+    def _obey(self, command: Calibrate | PointError, track: int) -> tuple[Event, ...]:
         try:
+            if isinstance(command, PointError):
+                raise command
             if command.target == "reset":
                 self._attention.reset_calibration()
             else:

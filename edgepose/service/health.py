@@ -35,7 +35,7 @@ class Health:
             self._latencies_ms.append(1000 * (now - pose.t) if message.live else pose.compute_ms)
         return now >= self._due
 
-    def report(self, message: Message, dropped: dict[str, int]) -> dict[str, Any]:
+    def report(self, message: Message, dropped: dict[str, int], lost_events: dict[str, int]) -> dict[str, Any]:
         now, latencies_ms = time.monotonic(), self._latencies_ms
         report = {
             "schema": SCHEMA,
@@ -48,6 +48,7 @@ class Health:
             "max_latency_ms": round(max(latencies_ms), 2) if latencies_ms else None,
             "dropped": dropped,
             "temperature_c": _temperature_c(),
+            "lost_events": lost_events,
         }
         self._since, self._due, self._frames, self._tracked = now, now + EVERY_S, 0, 0
         latencies_ms.clear()

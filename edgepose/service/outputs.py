@@ -1,20 +1,19 @@
 """The outputs that a configuration asks for, as one."""
 
-from collections.abc import Callable
 from contextlib import ExitStack
 
-from ..formats.commands import Command
+from ..formats.commands import Listener
 from ..formats.message import Message
 from ..sinks.jsonl import JsonLines, LiveJsonLines
 from ..sinks.opentrack import Opentrack
 from ..sinks.serial import SerialSink
-from ..sinks.sink import Sink
+from ..sinks.sink import EventSink, Sink
 from .config import Config
 from .health import Health
 
 
 class Outputs:
-    def __init__(self, config: Config, live: bool, fps: float, on_command: Callable[[Command], None]) -> None:
+    def __init__(self, config: Config, live: bool, fps: float, on_command: Listener) -> None:
         self._sinks: dict[str, Sink] = {}
         self._health, self._mqtt = Health(), None
         if config.opentrack:
@@ -39,7 +38,8 @@ class Outputs:
             sink.send(message)
         if self._mqtt and self._health.count(message):
             dropped = {"camera": frames_dropped} | {name: sink.dropped for name, sink in self._sinks.items()}
-            self._mqtt.send_health(self._health.report(message, dropped))
+            lost = {name: sink.lost_events for name, sink in self._sinks.items() if isinstance(sink, EventSink)}
+            self._mqtt.send_health(self._health.report(message, dropped, lost))
 
     def close(self) -> None:
         with ExitStack() as stack:

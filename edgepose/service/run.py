@@ -1,6 +1,5 @@
 """`edgepose run`: put the source, the tracker and the outputs together, and turn the frame loop."""
 
-import secrets
 import signal
 import sys
 from collections.abc import Callable, Iterable
@@ -12,8 +11,7 @@ import cv2
 
 from ..attention.visits import Attention
 from ..core.errors import InputError
-from ..formats.commands import Calibrate, Command
-from ..formats.message import Message
+from ..formats.commands import Calibrate, Command, PointError
 from ..sinks.overlay import Overlay
 from ..sources.frame import Frame
 from ..sources.live import LiveSource
@@ -26,6 +24,7 @@ from .camera import open_source, state_file
 from .centring import Centring
 from .config import Config
 from .outputs import Outputs
+from .publishing import Publishing
 from .session import Session
 
 
@@ -57,28 +56,36 @@ def serve(config: Config, frames: Iterable[Frame | None], fps: float, live: bool
         gaze_file = state_file(config, live, "gaze")
         calibrating = stack.enter_context(closing(Calibrating(attention, gaze_file, config.mirror)))
 
-        def request(command: Command) -> None:
-            if isinstance(command, Calibrate):
+        def request(command: Command | PointError) -> None:
+            if isinstance(command, Calibrate | PointError):
                 calibrating.request(command)
             else:
                 centring.request(command)
 
         overlay = config.overlay and stack.enter_context(closing(Overlay(config.overlay, fps, live)))
         outputs = stack.enter_context(closing(Outputs(config, live, fps, request)))
+        camera = frames if isinstance(frames, LiveSource) else None
+        publishing = Publishing(lambda message: outputs.send(message, camera.dropped if camera else 0), live)
+        stack.callback(lambda: publishing.close(attention.close()))
         preview = None
         if config.preview:
             from .web.server import Preview  # aiohttp is slow to import, and large
 
             preview = stack.enter_context(closing(Preview(config.preview, config.preview_token_file, request)))
         reloader: Mailbox[None] = stack.enter_context(closing(Mailbox("reloading", lambda _: session.reload())))
-        notifier, run_id = stack.enter_context(closing(Notifier())), secrets.token_hex(6)
+        notifier = stack.enter_context(closing(Notifier()))
+        terminated = Event()
+
+        def terminate() -> None:
+            terminated.set()
+            stop.set()
+
         reactions: dict[signal.Signals, Callable[[], None]] = {
             signal.SIGHUP: lambda: reloader.put(None),
             signal.SIGUSR1: lambda: centring.request("recentre"),
             signal.SIGUSR2: lambda: centring.request("reset"),
+            signal.SIGTERM: terminate,
         }
-        if live:
-            reactions[signal.SIGTERM] = stop.set
         if current_thread() is main_thread():  # no other thread may handle signals
             for number in reactions:
                 stack.callback(
@@ -89,8 +96,7 @@ def serve(config: Config, frames: Iterable[Frame | None], fps: float, live: bool
         for frame in frames:
             pose, events = calibrating.attend(session.pose(frame), session.bundle_id)
             events += centring.obey(pose)
-            message = Message(centring.reference.apply(pose), centring.reference.frame_id, run_id, live, events)
-            outputs.send(message, frames.dropped if isinstance(frames, LiveSource) else 0)
+            message = publishing.publish(centring.reference.apply(pose), centring.reference.frame_id, events)
             if overlay and (scene := session.scene(frame, pose)):
                 overlay.add(scene, events)
             if preview and preview.watched:
@@ -98,3 +104,5 @@ def serve(config: Config, frames: Iterable[Frame | None], fps: float, live: bool
             notifier.turn(pose.state)
             if stop.is_set():
                 break
+    if terminated.is_set() and not live:  # a file that was cut short is no success
+        sys.exit(128 + signal.SIGTERM)

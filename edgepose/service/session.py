@@ -16,6 +16,7 @@ from ..sources.frame import Frame
 from ..system.memory import trim_heap
 from ..tracking.tracker import Tracker
 from .config import Config
+from .numbering import Numbering
 
 _log = logging.getLogger(__name__)
 
@@ -42,8 +43,7 @@ class Session:
         self.tracker: AnyTracker | None = None
         self._optics: tuple[tuple[int, ...], Camera | None] | None = None
         self._first_camera: Camera | None = None
-        self._frame, self._track = -1, 0
-        self._earlier_tracks = self._last_track = 0  # a new tracker counts from 1 again
+        self._numbering = Numbering(config.remember_s)
 
     def reload(self) -> None:
         """Read the bundle again. It is slow, so call it off the frame loop, which takes up the result."""
@@ -67,19 +67,12 @@ class Session:
 
     def pose(self, frame: Frame | None) -> Pose:
         """In the camera's frame. No frame means no camera."""
-        self._frame += 1
+        numbering = self._numbering
+        numbering.frame += 1
         if frame is None or (tracker := self._tracker_for(frame)) is None:
-            return Pose(self._frame, time.monotonic(), "no_camera", self._track, 0.0)
+            return Pose(numbering.frame, time.monotonic(), "no_camera", numbering.track, 0.0)
         in_colour = frame.colour is not None and isinstance(tracker, Tracker) and tracker.wants_colour(frame.t)
-        pose = tracker.update(self._picture(frame, in_colour), frame.t)
-        self._track = self._earlier_tracks + pose.track
-        if pose.frame != self._frame or self._earlier_tracks:
-            others = tuple(
-                each._replace(frame=self._frame, track=each.track + self._earlier_tracks) for each in pose.others
-            )
-            pose = pose._replace(frame=self._frame, track=self._track, others=others)
-        self._last_track = max(self._last_track, self._track, *[each.track for each in pose.others])
-        return pose
+        return numbering.apply(tracker.update(self._picture(frame, in_colour), frame.t))
 
     def _tracker_for(self, frame: Frame) -> AnyTracker | None:
         if self._reloaded is not None:
@@ -117,7 +110,8 @@ class Session:
         )
 
     def _switch(self, tracker: AnyTracker) -> None:
-        self.tracker, self._earlier_tracks = tracker, self._last_track
+        self.tracker = tracker
+        self._numbering.restart()
         trim_heap()
 
     def _camera_of(self, frame: Frame) -> Camera:

@@ -7,7 +7,7 @@ from typing import Any
 from ..core.pose import Pose
 from ..formats.message import Message, to_json
 from ..links.broker import topic
-from ..links.mqtt import Retained
+from ..links.handshake import Retained
 
 SUMMARY_EVERY_S = 1.0
 _ANGLES = ("yaw", "pitch", "roll")
@@ -24,13 +24,13 @@ class Readings:
 
     def due(self, message: Message) -> Iterator[tuple[str, str]]:
         """The last part of a topic, and its payload."""
-        for event in message.events:
+        for event, record in zip(message.events, message.event_records, strict=True):
             if event.name == "eyes_shut":
                 self._kept_shut.add(event.track)
             elif event.name == "eyes_opened":
                 self._kept_shut.discard(event.track)
             elif event.name in _GESTURES:
-                yield "gesture", to_json({"event_type": event.name, **message.event_record(event)})
+                yield "gesture", to_json({"event_type": event.name, **record})
         if (now := time.monotonic()) >= self._summary_due:
             self._summary_due = now + SUMMARY_EVERY_S
             yield "summary", self._summary(message.pose)

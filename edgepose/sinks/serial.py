@@ -1,6 +1,5 @@
 """Poses over a serial port, and commands back."""
 
-from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -16,9 +15,12 @@ class SerialSink:
     def __init__(self, path: str, baud: int, text: bool, fps: float, on_command: Callable[[Command], None]) -> None:
         self._encode = frames.text_frame if text else frames.binary_frame
         self._frame_s, self._on_command = 1 / fps, on_command
-        self._events: deque[bytes] = deque(maxlen=16)  # they wait for the line, since no later frame repeats them
         self._sequence = self.dropped = 0
         self.link = SerialLink(path, baud, self._received)
+
+    @property
+    def lost_events(self) -> int:
+        return self.link.outbox.lost
 
     def _received(self, frame: dict[str, Any]) -> None:
         if command := frames.command_in(frame):
@@ -27,8 +29,8 @@ class SerialSink:
     def send(self, message: Message) -> None:
         pose, sequence = message.pose, self._sequence
         self._sequence += 1
-        for event in message.events:
-            self._events.append(self._encode(*frames.event_frame(sequence, pose.t, event)))
+        for number, event in enumerate(message.events, message.earlier_events + 1):
+            self.link.deliver(self._encode(*frames.event_frame(sequence, pose.t, event, number, message.unix_time)))
         if self.link.busy:
             self.dropped += 1
             return
@@ -40,8 +42,7 @@ class SerialSink:
             ):
                 if self.link.duration_s(data + extra) < _LINE_SHARE * self._frame_s:
                     data += extra
-        self.dropped += not self.link.write(data + b"".join(self._events))
-        self._events.clear()
+        self.dropped += not self.link.write(data)
 
     def close(self) -> None:
         self.link.close()

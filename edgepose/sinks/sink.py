@@ -1,6 +1,6 @@
 """What every output is."""
 
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from ..formats.message import Message
 
@@ -12,3 +12,11 @@ class Sink(Protocol):
     def dropped(self) -> int: ...
     def send(self, message: Message) -> None: ...
     def close(self) -> None: ...
+
+
+@runtime_checkable
+class EventSink(Protocol):
+    """An output that carries events too."""
+
+    @property
+    def lost_events(self) -> int: ...

@@ -2,12 +2,15 @@
 
 import logging
 import threading
+import time
 from collections import deque
 from collections.abc import Callable
+from itertools import count
 from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
 CLOSING_S = 1.0  # how long a stuck worker may delay the exit
+_RETRY_S = 0.2
 _log = logging.getLogger(__name__)
 
 
@@ -31,21 +34,27 @@ class Trouble:
 
 
 class Mailbox(Generic[Item]):
-    """Hands items to `handle` on a thread of its own. When it is full, the oldest item goes."""
+    """Hands items to `handle`, in order, on a thread of its own. When it is full, the oldest item goes.
 
-    def __init__(self, subject: str, handle: Callable[[Item], object], capacity: int = 1) -> None:
-        self._handle, self._trouble = handle, Trouble(subject)
-        self._items: deque[Item] = deque(maxlen=capacity)
+    Items that hold events have room of their own, and are tried again if `handle` fails.
+    """
+
+    def __init__(self, subject: str, handle: Callable[[Item], object], capacity: int = 1, event_room: int = 1) -> None:
+        self._handle, self._trouble, self._numbers = handle, Trouble(subject), count()
+        self._plain: deque[tuple[int, int, Item]] = deque(maxlen=capacity)
+        self._eventful: deque[tuple[int, int, Item]] = deque(maxlen=event_room)
         self._changed, self._closing = threading.Condition(), False
         self._thread = threading.Thread(target=self._work, name=subject, daemon=True)
-        self.dropped = 0
+        self.dropped = self.lost = 0  # items; the events in them
         self.error: Exception | None = None  # of the last item
         self._thread.start()
 
-    def put(self, item: Item) -> None:
+    def put(self, item: Item, events: int = 0) -> None:
         with self._changed:
-            self.dropped += len(self._items) == self._items.maxlen
-            self._items.append(item)
+            items = self._eventful if events else self._plain
+            if len(items) == items.maxlen:
+                self.dropped, self.lost = self.dropped + 1, self.lost + items[0][1]
+            items.append((next(self._numbers), events, item))
             self._changed.notify()
 
     def close(self) -> None:
@@ -57,18 +66,26 @@ class Mailbox(Generic[Item]):
     def _work(self) -> None:
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._items or self._closing)
-                if not self._items:
+                self._changed.wait_for(lambda: self._plain or self._eventful or self._closing)
+                if not (queues := [each for each in (self._plain, self._eventful) if each]):
                     return
-                item = self._items.popleft()
-            try:
-                self._handle(item)
-            except (OSError, ValueError) as error:
-                self.error = error
-                self._trouble.report(error)
-            else:
-                self.error = None
-                self._trouble.clear()
+                _, events, item = min(queues, key=lambda each: each[0][0]).popleft()
+            while not self._handled(item) and events and not self._closing:
+                time.sleep(_RETRY_S)
+            if self.error:
+                with self._changed:
+                    self.dropped, self.lost = self.dropped + 1, self.lost + events
+
+    def _handled(self, item: Item) -> bool:
+        try:
+            self._handle(item)
+        except (OSError, ValueError) as error:
+            self.error = error
+            self._trouble.report(error)
+        else:
+            self.error = None
+            self._trouble.clear()
+        return self.error is None
 
 
 class Reconnecting:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Image
 from ..core.camera import Camera
+from ..core.clock import SteadyClock
 from ..core.errors import InputError
 from ..core.geometry import angles_deg
 from ..core.pose import Expression, Pose, State
@@ -82,7 +83,7 @@ class Tracker:
             bundle.people, scout, camera, tuning, roster, raw, background, Teacher(scout, bundle.networks.eyes, tuning)
         )
         self._shown: list[track.Track] = []
-        self._last_t, self._set_back_s = -math.inf, 0.0
+        self._clock = SteadyClock()
         self._frame, self._track = -1, 0
 
     def update(self, frame: Image, t: float) -> Pose:
@@ -96,8 +97,7 @@ class Tracker:
         if not math.isfinite(t):
             raise InputError(f"a frame's time must be a finite number of seconds, not {t}")
         self._frame = index = self._frame + 1
-        self._set_back_s += max(self._last_t - t, 0)  # the crowd's clock never runs back
-        self._last_t, steady_t = t, t + self._set_back_s
+        steady_t = self._clock.steady(t)
         self._crowd.update(frame[..., 0] if frame.shape[2:] == (1,) else frame, steady_t)
         present = self._crowd.roster.present(steady_t)
         self._shown = [each for each in present if each.published]
@@ -132,7 +132,7 @@ class Tracker:
 
     def wants_colour(self, t: float) -> bool:
         """Whether a network is likely to look at a frame of this time. The codebooks need only luma."""
-        return self._crowd.looks(t + self._set_back_s)
+        return self._crowd.looks(t + self._clock.ahead_s)
 
     def landmarks(self) -> Floats:
         """Column, row and fit (0 to 1) of each landmark in view in the last frame."""

@@ -20,11 +20,12 @@ int main(void) {
         for (int i = 0; type == EDGEPOSE_EXPRESSION && i < 6; i++) printf(" %d", f.expression[i]);
         if (type == EDGEPOSE_EVENT) printf(" %d %d %d", f.event, f.track, f.duration_ds);
 #ifndef RELEASED_HEADER
-        if (type == EDGEPOSE_EVENT && f.strength) printf(" %d", f.strength);
+        if (type == EDGEPOSE_EVENT) printf(" %d", f.strength);
         if (type == EDGEPOSE_GAZE)
             printf(" %d %d %d %d %d %d %d %d %d %d", f.looking, f.speaking, f.known, f.gaze[0], f.gaze[1], f.gaze[2],
                    f.gaze_xy[0], f.gaze_xy[1], f.eyes[0], f.eyes[1]);
         if (type == EDGEPOSE_CUE) printf(" %d %d %lu", f.event, f.track, (unsigned long)f.duration_ms);
+        if (type == EDGEPOSE_EVENT || type == EDGEPOSE_CUE) printf(" %d %lu", f.id, (unsigned long)f.unix_time);
 #endif
         puts("");
     }

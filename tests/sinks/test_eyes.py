@@ -93,7 +93,7 @@ def test_over_serial(line, keep, text):
 def test_the_serial_client_gives_cues_as_events(line, keep):
     client = keep(SerialClient(str(line.path)))
     with open(line.far_end, "wb", buffering=0, closefd=False) as far_end:
-        far_end.write(frames.binary_frame(*frames.event_frame(0, 1, Event("eyes_opened", 3, 7200.5))))
+        far_end.write(frames.binary_frame(*frames.event_frame(0, 1, Event("eyes_opened", 3, 7200.5), 1, 1.8e9)))
     record = client.get(5)
     assert (record["type"], record["event"], record["duration_s"]) == ("event", "eyes_opened", 7200.5)
     assert client.send("calibrate")

@@ -39,7 +39,7 @@ def random_frames(rng, count):
         yield frames.GAZE, frames.gaze_counts(sequence, pose._replace(looking=track % 2, speaking=track % 3, **known))
         name = rng.choice(frames.CUES)
         strength = rng.uniform(0.1, 1) if name in ("nod", "shake") else None
-        yield frames.event_frame(sequence, t, Event(name, track, rng.uniform(0, 99), strength))
+        yield frames.event_frame(sequence, t, Event(name, track, rng.uniform(0, 99), strength), track + 7, 1.8e9 + t)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -7,7 +7,7 @@ import pytest
 
 from edgepose.client import MAX_WAIT_S, Inbox, MqttClient
 from edgepose.links.broker import default_device
-from edgepose.links.mqtt import GIVE_UP_S, PROBE_EVERY_S, STALLED_S
+from edgepose.links.handshake import KEEPALIVE_S
 from tests.support import command, records, refusal, succeeds
 from tools.rig.parts import Subscriber, until
 
@@ -20,13 +20,14 @@ def test_poses_status_and_health(serve, broker, keep):
     health = until(lambda: seen.records("health"))[0]
     pose = seen.records()[-1]
     assert [event["event"] for event in until(lambda: seen.records("event"))] == ["arrived"]
-    leaves = "pose", "event", "status", "health"
+    leaves = "pose", "event", "status", "health", "command"
     assert {each.topic for each in seen.received} == {f"edgepose/door/{leaf}" for leaf in leaves}
     assert (pose["schema"], pose["frame_id"], pose["yaw_deg"]) == (1, "camera", pytest.approx(20, abs=2))
     assert pose["unix_time"] - pose["t"] == pytest.approx(time.time() - time.monotonic(), abs=0.05)
     assert pose["latency_ms"] >= pose["compute_ms"]
     assert {"fps", "latency_ms", "temperature_c"} <= set(health)
     assert set(health["dropped"]) == {"camera", "mqtt", "jsonl"}
+    assert health["lost_events"] == {"mqtt": 0, "jsonl": 0}
     assert service.stop() == 0
     until(lambda: seen.payloads("status") == [b"online", b"offline"])
 
@@ -101,9 +102,8 @@ def test_a_broker_that_is_late_killed_and_restarted(serve, broker, keep):
     assert service.log.count("check the address") <= 2  # once for each outage, not for each try
 
 
-@pytest.mark.parametrize("stall_s", [1.5, GIVE_UP_S + 1.5])
-def test_a_stalled_broker_stops_no_frames_and_builds_no_backlog(serve, broker, keep, stall_s):
-    seen = keep(Subscriber(broker))
+def test_a_stalled_broker_stops_no_frames_and_builds_no_backlog(serve, broker, keep):
+    stall_s, seen = 2 * KEEPALIVE_S + 1.5, keep(Subscriber(broker))
     service = serve("--mqtt", broker.url, "--fps", 200)
     until(lambda: len(seen.received) > 700)  # the first audit has taken its memory by then
     memory_mb, stalled_at = service.memory_mb(), time.monotonic()
@@ -114,7 +114,8 @@ def test_a_stalled_broker_stops_no_frames_and_builds_no_backlog(serve, broker, k
     until(lambda: seen.records()[-1]["t"] > resumed_at)
     assert service.memory_mb() < memory_mb + 3
     # Only what was handed to the kernel before the stall could be known comes late.
-    noticed_at = stalled_at + PROBE_EVERY_S + STALLED_S + 0.2
+    assert "stopped answering" in service.log
+    noticed_at = stalled_at + 2 * KEEPALIVE_S + 0.3
     assert not [record for record in seen.records() if noticed_at < record["t"] < resumed_at - 0.1]
     until(lambda: seen.payloads("status")[-1] == b"online")
 

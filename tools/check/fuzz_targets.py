@@ -115,7 +115,7 @@ def publish(pose, attention=None):
     frames.binary_frame(frames.POSE, frames.pose_counts(0, pose))
     frames.binary_frame(frames.GAZE, frames.gaze_counts(0, pose))
     for event in events:
-        frames.binary_frame(*frames.event_frame(0, pose.t, event))
+        frames.binary_frame(*frames.event_frame(0, pose.t, event, 1, 1.8e9))
     if pose.expression:
         frames.binary_frame(frames.EXPRESSION, frames.expression_counts(0, pose.t, pose.expression))
     return pose

@@ -1,4 +1,4 @@
-"""Run the real service on a fast stand-in camera while everything around it fails, and check each pose that it sends.
+"""Run the real service on a fast stand-in camera while everything around it fails, and check all that it sends.
 
     python -m tools.check.soak [--frames 1000000]
 
@@ -8,6 +8,8 @@ It needs mosquitto, and `unshare` for a small disk of its own.
 import argparse
 import json
 import math
+import os
+import random
 import shutil
 import signal
 import sys
@@ -25,10 +27,12 @@ import numpy as np
 
 from edgepose.cli.build import main as build
 from edgepose.formats.frames import Decoder
-from edgepose.links.mqtt import PROBE_EVERY_S, STALLED_S
+from edgepose.links.handshake import KEEPALIVE_S
 from tools.rig import parts, synthetic
+from tools.rig.relay import Relay
 
 STALE_S, RECOVERY_S, GROWTH_MB = 0.5, 3.0, 5.0
+ROUND_TRIP_S, SLOW_SHARE = 1.0, 0.99  # and the share of poses that must arrive then
 POSE_FIELDS = "quaternion", "position_m", "yaw_deg", "pitch_deg", "roll_deg", "expression"
 
 
@@ -43,7 +47,10 @@ def well_formed(record):
 class Soak:
     def __init__(self, folder, stack):
         self.counts, self.frame, self.frame_id = Counter(), -1, "camera"
-        self.fresh = {"mqtt": 0.0, "serial": 0.0}  # when the newest tracked frame that each gave was captured
+        self.fresh = {"mqtt": 0.0, "serial": 0.0}  # when the newest frame that each gave was captured
+        self.visits = {"device": {}, "mqtt": {}, "serial": {}}  # arrivals and departures, by their numbers
+        self.slow, self.slow_frames = (0, 0), []  # the last spell of a slow route, and the frames heard in each
+        self.visitor = threading.Lock()  # held to keep them there
         self.blind, self.frozen_at = (0, 0), 0.0  # the last spell without a camera, and the broker's last stall
         self.clip, self.bundle, self.good = folder / "clip", folder / "me.epb", folder / "good.epb"
         self._film(folder / "portrait.png")
@@ -51,19 +58,49 @@ class Soak:
         self.line = stack.enter_context(closing(parts.SerialLine(folder / "tty")))
         self.subscriber = stack.enter_context(closing(parts.Subscriber(self.broker, "edgepose/+/pose")))
         self.subscriber.client.on_message = lambda _client, _data, message: self._heard(message.payload)
+        self.counter = stack.enter_context(closing(parts.Subscriber(self.broker, "edgepose/+/event")))
+        self.counter.client.on_message = lambda _client, _data, message: self._count(
+            "mqtt", json.loads(message.payload)
+        )
+        self.route = stack.enter_context(closing(Relay(self.broker.port)))
+        os.mkfifo(lines := folder / "lines")
         (state := folder / "state").mkdir()
         self.service = parts.Service(
             folder,
-            *(self.bundle, "--source=picamera", "--device=soak", "--mqtt", self.broker.url, "--serial", self.line.path),
+            *(self.bundle, "--source=picamera", "--device=soak", "--mqtt", self.route.url, "--serial", self.line.path),
+            *("--jsonl", lines, "--remember-s=1"),
             logged=False,
             wrapper=["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=64k none "$0" && exec "$@"', state],
             PYTHONPATH=str(Path(parts.__file__).with_name("stand_in")),
             PICTURE=str(self.clip),
             SPEED="200",
+            EMPTY=str(folder / "empty"),
         )
         stack.enter_context(closing(self.service))
         self.state = Path(f"/proc/{self.service.process.pid}/root") / state.relative_to("/")
-        threading.Thread(target=self._read_serial, daemon=True).start()
+        for job in self._read_serial, lambda: self._read_lines(lines), lambda: self._come_and_go(folder / "empty"):
+            threading.Thread(target=job, daemon=True).start()
+
+    def _come_and_go(self, empty):
+        rng = random.Random(0)
+        while True:
+            time.sleep(rng.uniform(1.5, 3))
+            with self.visitor, suppress(OSError):
+                empty.touch()
+                time.sleep(rng.uniform(1.2, 2))
+                empty.unlink()
+
+    def _count(self, reader, event):
+        if event["event"] in ("arrived", "left"):
+            number = int(str(event["id"]).rpartition("-")[2]) % 2**16
+            self.counts[f"repeated events over {reader}"] += number in self.visits[reader]
+            self.visits[reader][number] = event["event"], event["track"] % 2**16
+
+    def _read_lines(self, path):
+        with path.open() as lines:
+            for line in lines:
+                for event in json.loads(line)["events"] if '"events"' in line else ():
+                    self._count("device", event)
 
     def _film(self, portrait):
         cv2.imwrite(str(portrait), synthetic.portrait())
@@ -86,30 +123,35 @@ class Soak:
         if not good:
             return
         self.frame, self.frame_id, t = record["frame"], record["frame_id"], record["t"]
-        if now - t > STALE_S:
+        if self.slow[0] < t < self.slow[1]:
+            self.slow_frames[-1].append(self.frame)
+        if now - t > STALE_S + ROUND_TRIP_S / 2 * (self.slow[0] - 1 < t < self.slow[1] + 2):
             # A frozen broker has these in its socket already, and no sender can take them back.
-            held = self.frozen_at - STALE_S < t < self.frozen_at + PROBE_EVERY_S + STALLED_S + 0.1
+            held = self.frozen_at - STALE_S < t < self.frozen_at + 2 * KEEPALIVE_S + 0.3
             self.counts["held by the frozen broker itself" if held else "stale"] += 1
-        elif record["state"] == "tracking":
+        elif record["state"] != "no_camera":
             self.counts["stale"] += self.blind[0] + 0.1 < t < self.blind[1] - 0.1
             self.fresh["mqtt"] = t
 
     def _read_serial(self):
         decoder = Decoder()
-        while self.service.process.poll() is None:
+        while True:
             time.sleep(0.01)
             with suppress(OSError):  # unplugged
                 for frame in decoder.feed(self.line.read_bytes()):
                     age_s = (round(1000 * time.monotonic()) - frame["time_ms"]) % 2**32 / 1000
                     if frame["type"] == "pose":
                         self.counts["poses over serial" if age_s < STALE_S else "stale"] += 1
-                    if frame.get("state") == "tracking":
+                    if frame["type"] == "event":
+                        self._count("serial", frame)
+                    if frame.get("state", "no_camera") != "no_camera":
                         self.fresh["serial"] = time.monotonic() - age_s
 
     def recentre(self):
         before = self.frame_id
-        self.subscriber.client.publish("edgepose/soak/command", "recentre")
-        parts.until(lambda: self.frame_id != before, RECOVERY_S)
+        with self.visitor:
+            self.subscriber.client.publish("edgepose/soak/command", "recentre")
+            parts.until(lambda: self.frame_id != before, RECOVERY_S)
         time.sleep(0.3)
 
     def swap_in(self, data, logged):
@@ -137,6 +179,15 @@ def broker_stalled(soak):
     soak.broker.stall()
     yield
     soak.broker.resume()
+
+
+@contextmanager
+def slow_route(soak):
+    soak.slow_frames.append([])
+    soak.route.round_trip_s, soak.slow = ROUND_TRIP_S, (time.monotonic(), math.inf)
+    yield
+    time.sleep(2 * ROUND_TRIP_S)
+    soak.route.round_trip_s, soak.slow = 0, (soak.slow[0], time.monotonic())
 
 
 @contextmanager
@@ -188,6 +239,7 @@ def command_flood(soak):
 FAULTS = (
     broker_killed,
     broker_stalled,
+    slow_route,
     camera_unplugged,
     serial_unplugged,
     bad_bundle_then_good,
@@ -202,7 +254,7 @@ def main(frames):
         soak = Soak(Path(stack.enter_context(tempfile.TemporaryDirectory())), stack)
         stack.push(lambda kind, *_: print(soak.service.log[-3000:]) if kind else None)
         soak.recovery_s()
-        for length_s in cycle((1.2, 4.5, 0.3)):
+        for length_s in cycle((1.2, 7.5, 0.3)):
             time.sleep(5)
             memory_mb.append(median(time.sleep(0.05) or soak.service.memory_mb() for _ in range(20)))
             print(f"{soak.frame} frames, {memory_mb[-1]:.1f} MB", file=sys.stderr)
@@ -214,6 +266,7 @@ def main(frames):
                 recoveries_s[fault.__name__].append(soak.recovery_s())
                 time.sleep(1)
         status, log = soak.service.stop(), soak.service.log
+        time.sleep(0.5)
     print(f"{soak.frame + 1} frames in {time.monotonic() - started_at:.0f} s; exit status {status}")
     print(*(f"{what}: {count}" for what, count in {"stale": 0, "malformed": 0, **soak.counts}.items()), sep="\n")
     for name, times_s in recoveries_s.items():
@@ -221,7 +274,23 @@ def main(frames):
     print(
         f"memory: {memory_mb[0]:.1f} MB before any fault, then {min(memory_mb[1:]):.1f} to {max(memory_mb[1:]):.1f} MB"
     )
-    failed = status or "Traceback" in log or soak.counts["stale"] or soak.counts["malformed"]
+    own = list(soak.visits["device"].items())
+    arrived = [track for _, (name, track) in own if name == "arrived"]
+    whole = sorted(set(arrived)) == arrived == sorted(track for _, (name, track) in own if name == "left")
+    print(f"{len(arrived)} visits; each has one arrival and one departure: {whole}")
+    differ = [reader for reader, heard in soak.visits.items() if list(heard.items()) != own]
+    print("readers whose visits, in order, differ from the device's own:", *differ or ["none"])
+    share = sum(map(len, soak.slow_frames)) / sum(frames[-1] - frames[0] + 1 for frames in soak.slow_frames)
+    print(f"poses that arrived over a round trip of {ROUND_TRIP_S} s: {share:.2%}")
+    failed = (
+        differ
+        or not whole
+        or share < SLOW_SHARE
+        or status
+        or "Traceback" in log
+        or soak.counts["stale"]
+        or soak.counts["malformed"]
+    )
     return bool(
         failed or max(map(max, recoveries_s.values())) > RECOVERY_S or max(memory_mb) > memory_mb[0] + GROWTH_MB
     )
