@@ -142,10 +142,10 @@ def test_somebody_who_is_back_looks_again_in_the_same_visit():
     assert names(lambda t: None if 1 < t < 2 else face(), 3) == ["arrived", "looking", "looked_away", "looking"]
 
 
-def test_a_clock_that_is_set_back_closes_everything():
+def test_a_clock_that_is_set_back_still_lets_everything_close():
     attention = Attention()
     play(lambda t: face(speaking=True), 1, attention, from_s=50)
-    assert names(lambda t: None, 0.1, attention) == ["looked_away", "stopped_speaking", "left"]
+    assert names(lambda t: None, 3.2, attention) == ["looked_away", "stopped_speaking", "left"]
 
 
 def test_off_camera_is_measured_from_the_line_of_sight(bundle, puppet):

@@ -28,7 +28,8 @@ def test_the_fields_of_release_0_1_keep_their_places():
         "expression name off_camera_deg screen_xy others compute_ms unix_time latency_ms events "
     )
     assert " ".join(record).startswith(released)
+    when = pytest.approx(record["unix_time"], abs=0.001)
     assert record["events"] == [
-        {"event": "left", "track": 2, "duration_s": 1.5},
-        {"event": "nod", "track": 2, "duration_s": 0, "strength": 0.5},
+        {"event": "left", "track": 2, "duration_s": 1.5, "id": "run-1", "unix_time": when},
+        {"event": "nod", "track": 2, "duration_s": 0, "strength": 0.5, "id": "run-2", "unix_time": when},
     ]

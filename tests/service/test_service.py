@@ -36,7 +36,8 @@ def test_a_reload_takes_a_good_bundle_and_keeps_the_old_after_a_bad_one(serve, b
     assert service.reaches("tracking")["track"] == track
     shutil.copy(bundle_file, tmp_path / "me.epb")
     service.process.send_signal(signal.SIGHUP)
-    until(lambda: service.reaches("tracking")["track"] == track + 1)
+    until(lambda: "reloaded" in service.log)
+    assert [service.reaches("tracking")["track"] for _ in range(10)] == [track] * 10
     lines = service.records()
     assert [line["frame"] for line in lines] == list(range(len(lines)))
 

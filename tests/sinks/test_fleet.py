@@ -39,4 +39,4 @@ def test_the_manuals_access_list(start_broker, serve, keep, tmp_path):
     until(lambda: (dashboard.get(1) or {}).get("state") == "tracking")
     assert dashboard.send("recentre")
     until(lambda: (dashboard.get(1) or {}).get("event") == "recentred")
-    assert (hall.get(0), everything.payloads("command")) == (None, [b"recentre"])
+    assert (hall.get(0), everything.payloads("command")) == (None, [b"", b"recentre"])  # the first is the device's echo

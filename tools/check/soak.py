@@ -71,7 +71,7 @@ class Soak:
             *("--jsonl", lines, "--remember-s=1"),
             logged=False,
             wrapper=["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=64k none "$0" && exec "$@"', state],
-            PYTHONPATH=str(Path(parts.__file__).with_name("stand_in")),
+            PYTHONPATH=os.pathsep.join([str(Path(parts.__file__).with_name("stand_in")), *sys.path]),
             PICTURE=str(self.clip),
             SPEED="200",
             EMPTY=str(folder / "empty"),
@@ -123,7 +123,7 @@ class Soak:
         if not good:
             return
         self.frame, self.frame_id, t = record["frame"], record["frame_id"], record["t"]
-        if self.slow[0] < t < self.slow[1]:
+        if self.slow_frames and self.frame > self.slow_frames[-1][-1] and t < self.slow[1] + 0.5:
             self.slow_frames[-1].append(self.frame)
         if now - t > STALE_S + ROUND_TRIP_S / 2 * (self.slow[0] - 1 < t < self.slow[1] + 2):
             # A frozen broker has these in its socket already, and no sender can take them back.
@@ -183,7 +183,7 @@ def broker_stalled(soak):
 
 @contextmanager
 def slow_route(soak):
-    soak.slow_frames.append([])
+    soak.slow_frames.append([soak.frame])
     soak.route.round_trip_s, soak.slow = ROUND_TRIP_S, (time.monotonic(), math.inf)
     yield
     time.sleep(2 * ROUND_TRIP_S)
