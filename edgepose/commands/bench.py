@@ -21,12 +21,13 @@ from ..face.detector import Tile
 from ..face.dummy import dummy
 from ..face.enrol import Draft
 from ..face.synthesis import render, texture
-from ..formats.bundle import Bundle
+from ..formats.bundle import Bundle, Networks
 from ..formats.message import Message
 from ..kernels.builds import WIDE
 from ..tracking.measuring.follower import Follower
 from ..tracking.measuring.person import Person
 from ..tracking.measuring.scout import Scout
+from ..tracking.measuring.teacher import Teacher
 from ..tracking.tracker import Tracker, pose_of
 from .lobby import VISITORS, lobby
 
@@ -51,12 +52,13 @@ def _placement(peak_deg_s: float, t: float) -> Placement:
     return Placement(rotation, np.array([30 * math.sin(0.7 * phase), 0, 600]))
 
 
-def _tracking_ms(camera: Camera, peak_deg_s: float) -> dict[str, float]:
+def _tracking_ms(camera: Camera, peak_deg_s: float, networks: Networks | None) -> dict[str, float]:
     """The mean time of each stage. Drawing a frame empties the caches, as the wait for a camera does."""
     model, shot = dummy()
     skin, follower = texture(model, shot), Follower(Draft(model, [shot]).complete(), camera, DEFAULT_TUNING)
     person = Person(camera, DEFAULT_TUNING, raw=False, bundled=follower)
-    tracking_s = encoding_s = 0.0
+    teacher = networks and Teacher(Scout(networks, camera, DEFAULT_TUNING), networks.eyes, DEFAULT_TUNING)
+    tracking_s, encoding_s, readings_s = 0.0, 0.0, []
     for index in range(FRAMES + 1):
         t, frame = index / FPS, np.full((camera.height, camera.width), 110, np.uint8)
         render(model, skin, _placement(peak_deg_s, t).apply(model.vertices_mm), camera, frame)
@@ -70,13 +72,19 @@ def _tracking_ms(camera: Camera, peak_deg_s: float) -> dict[str, float]:
         person.settle(t)
         pose = pose_of(person.shown, index, t, 1, reading.fit, person.signs.expression)
         tracked = perf_counter()
+        if teacher:
+            person.read_parts(frame, t, teacher, free=True)
+        read = perf_counter()
         Message(pose, "camera", "", live=True).json  # noqa: B018
-        encoding_s += perf_counter() - tracked
+        encoding_s += perf_counter() - read
+        readings_s.append(read - tracked)
         tracking_s += tracked - start
         if reading.fit < DEFAULT_TUNING.keep_fit:
             raise OSError("the tracker lost a drawn head, so this build is faulty: install edgepose again")
     stages_s = {stage: total_s - before_s[stage] for stage, total_s in follower.aligner.spent_s.items()}
     stages_s |= {"learn and filter": tracking_s - sum(stages_s.values()), "encode JSON": encoding_s}
+    if teacher:  # the median leaves the lessons out, as the audits are
+        stages_s["eyes and mouth"] = median(readings_s) * FRAMES
     return {stage: 1000 * total_s / FRAMES for stage, total_s in stages_s.items()}
 
 
@@ -98,15 +106,14 @@ def measure(bundle_path: Path | None, size: tuple[int, int]) -> dict[str, Any]:
         raise InputError("give a --size like a camera's, at least 120 pixels a side")
     camera, (model, shot) = Camera(*size, focal_px=1.25 * min(size)), dummy()
     once_ms = {"enrol a face": _timed_ms(lambda: Follower(Draft(model, [shot]), camera, DEFAULT_TUNING), 5)}
-    scenes = {}
-    if bundle_path:
-        networks = Bundle.load(bundle_path).networks
+    scenes, networks = {}, Bundle.load(bundle_path).networks if bundle_path else None
+    if networks:
         scout, tile = Scout(networks, shot.camera, DEFAULT_TUNING), Tile(0, 0, shot.camera.width)
         once_ms["search one tile"] = _timed_ms(lambda: scout.detector.detect(shot.picture, tile, 0.5), 15)
         once_ms["landmark network"] = _timed_ms(lambda: scout.audit(shot.picture, shot.placement, 1), 15)
         del scout
         scenes = {name: _scene(Bundle((), networks), camera, visitors) for name, visitors in SCENES.items()}
-    stages_ms = {motion: _tracking_ms(camera, peak_deg_s) for motion, peak_deg_s in MOTIONS_DEG_S.items()}
+    stages_ms = {motion: _tracking_ms(camera, peak_deg_s, networks) for motion, peak_deg_s in MOTIONS_DEG_S.items()}
     return {
         "machine": platform.machine() + " with AVX2" * WIDE,
         "size": size,

@@ -7,10 +7,11 @@ class SteadyClock:
     """A caller's clock may be set back. From then on, this one runs ahead of it."""
 
     def __init__(self) -> None:
-        self._last_t, self.ahead_s = -math.inf, 0.0
+        self._steady_t, self.ahead_s = -math.inf, 0.0
 
     def steady(self, t: float) -> float:
-        if t < self._last_t:
-            self.ahead_s += self._last_t - t
-        self._last_t = t
-        return t + self.ahead_s
+        if t + self.ahead_s < self._steady_t:
+            self.ahead_s = self._steady_t - t
+        else:
+            self._steady_t = t + self.ahead_s
+        return self._steady_t

@@ -21,13 +21,14 @@ from edgepose.build.marks import POINTS
 from edgepose.cli.build import main as build
 from edgepose.client import Inbox, mqtt_record
 from edgepose.commands.info import summary
+from edgepose.core.sizes import EYE_COLUMNS
 from edgepose.core.tuning import DEFAULT_TUNING
 from edgepose.face.enrol import Draft
 from edgepose.face.synthesis import Shot
 from edgepose.formats import frames
 from edgepose.formats.commands import Calibrate
 from edgepose.formats.message import Message, to_json
-from edgepose.kernels import _align, builds
+from edgepose.kernels import _align, _parts, builds
 from edgepose.kernels.head import Head
 from edgepose.papers import tran, yu
 from edgepose.sinks.mqtt import command_in
@@ -252,6 +253,7 @@ def _any_camera(rng):
 def kernels(rng, samples):
     """Any head in any frame, in both builds."""
     camera = _any_camera(rng)
+    eye = pick(rng, (_parts, builds)).Eye(camera, rng.random() < 0.5)
     aligner = pick(rng, (_align, builds)).Aligner(samples.person.people[0].codebook, camera, DEFAULT_TUNING)
     frame = _any_layout(rng, cv2.resize(pick(rng, samples.frames), (camera.width, camera.height)))
     for _ in range(20):
@@ -260,6 +262,10 @@ def kernels(rng, samples):
         head = Head(quaternion / np.linalg.norm(quaternion), position_mm, rng.uniform(-1.5, 1.5, 6))
         assert 0 <= aligner.align(frame, head, 3) <= 1.01
         aligner.remember()
+        for _ in range(2 * eye.look(frame, head)):
+            eye.learn(rng.normal(0, pick(rng, (1, 10, 1e4)), len(eye.labels)).astype(np.float32))
+            eye.crop(frame, (0, 0), rng.uniform(0.1, 9, 2), np.empty((64, 64), np.float32))
+            assert abs(eye.read(0.02, 100)[1][0]) < EYE_COLUMNS / 2
 
 
 def tracking(rng, samples):
