@@ -92,7 +92,10 @@ def build(options: BuildOptions) -> Bundle:
     lens, networks = Lens.given(options.focal_px, options.fov_deg, options.calibration), load_networks(options.models)
 
     def footage(paths: Sequence[Path]) -> list[Footage]:
-        return read_footage(paths, lens) + ([] if options.camera is None else [film_turn(options.camera, lens)])
+        footage = read_footage(paths, lens)
+        if options.camera is not None:
+            footage.append(film_turn(options.camera, lens, options.camera_password_file))
+        return footage
 
     if options.walk_up:
         bundle = Bundle((), networks)

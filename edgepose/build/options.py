@@ -17,6 +17,7 @@ class BuildOptions:
     output: Path
     inputs: Sequence[Path] = ()
     camera: str | None = None
+    camera_password_file: Path | None = None
     walk_up: bool = False
     names: Sequence[str] = ()
     add: bool = False

@@ -92,9 +92,9 @@ def _from_frames(name: str, frames: Iterable[Frame], lens: Lens) -> Footage:
     return Footage(name, pictures, camera.focal_px, origin, (camera.width, camera.height))
 
 
-def film_turn(source: str, lens: Lens) -> Footage:
+def film_turn(source: str, lens: Lens, password_file: Path | None = None) -> Footage:
     """Guide a person through a head turn. The pictures stay in memory."""
-    with closing(open_camera(source, CameraSettings())) as camera:
+    with closing(open_camera(source, CameraSettings(password_file=password_file))) as camera:
         return _from_frames("the recording", guided_turn(camera), lens)
 
 

@@ -16,6 +16,7 @@ def _parser() -> Parser:
     parser.add_argument("inputs", type=Path, nargs="*", metavar="PHOTO_OR_VIDEO")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="BUNDLE", help="file to write, as me.epb")
     parser.add_argument("--camera", metavar="N", help="guide a head turn at this webcam: its number, device or URL")
+    parser.add_argument("--camera-password-file", type=Path, metavar="FILE", help="file that holds its password")
     parser.add_argument("--walk-up", action="store_true", help="hold no person: the device enrols whoever steps up")
     parser.add_argument(
         "--name",

@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 import cv2
 
 from ..core.errors import InputError
+from ..sources.address import redacted
 
 BAD_INPUT = 2  # exit status; argparse uses the same, and systemd does not restart after it
 _WRONG_PATH = (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError)
@@ -36,12 +37,19 @@ class Parser(argparse.ArgumentParser):
         )
 
     def error(self, message: str) -> NoReturn:
-        self.exit(BAD_INPUT, f"{self.prog}: {message} (see {self.prog} --help)\n")
+        self.exit(BAD_INPUT, f"{self.prog}: {redacted(message)} (see {self.prog} --help)\n")
+
+
+class _Redacting(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return redacted(super().format(record))
 
 
 def run_command(name: str, action: Callable[[], int | None]) -> int:
     """Run `action` with messages on standard error, and turn what a user can mend into one line and a status."""
-    logging.basicConfig(format=f"{name}: %(message)s", level=logging.INFO)
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Redacting(f"{name}: %(message)s"))
+    logging.basicConfig(handlers=[handler], level=logging.INFO)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the terminal's encoding
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # our own line says what went wrong

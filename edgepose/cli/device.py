@@ -13,7 +13,7 @@ from .settings import add_settings, config_of
 
 _REMOTE_FLAGS = ("mqtt", "mqtt_password_file", "mqtt_ca", "mqtt_certificate", "device", "serial", "serial_baud")
 _CAMERA_FLAGS = (
-    *("source", "size", "fps", "exposure_ms", "gain", "exposure_stops", "focus_m"),
+    *("source", "camera_password_file", "size", "fps", "exposure_ms", "gain", "exposure_stops", "focus_m", "mains_hz"),
     *("focal", "fov", "calibration", "rotate", "mirror", "roi"),
 )
 

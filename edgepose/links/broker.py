@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from ..core.errors import InputError
-from ..system.files import read_text
+from ..system.files import read_secret
 
 CREDENTIAL = "mqtt-password"  # the name to give systemd's LoadCredential=
 # A Pi's serial number comes first: devices flashed from one image may share their host name and machine id.
@@ -32,12 +32,6 @@ def check_device(name: str) -> str:
 
 def topic(device: str, leaf: str) -> str:
     return f"edgepose/{device}/{leaf}"
-
-
-def _password(path: Path | None) -> str | None:
-    if path is None and (folder := os.environ.get("CREDENTIALS_DIRECTORY")) and Path(folder, CREDENTIAL).exists():
-        path = Path(folder, CREDENTIAL)
-    return None if path is None else read_text(path, 1 << 20).rstrip("\n")
 
 
 def _tls(ca: Path | None, certificate: Path | None) -> ssl.SSLContext:
@@ -83,7 +77,7 @@ class Broker:
             raise InputError("a password needs a user: give the broker as mqtt://user@host")
         user = parts.username and unquote(parts.username)
         tls = _tls(ca, certificate) if parts.scheme == "mqtts" else None
-        return cls(parts.hostname, port, user, _password(password_file) if user else None, tls)
+        return cls(parts.hostname, port, user, read_secret(password_file, CREDENTIAL) if user else None, tls)
 
     def __str__(self) -> str:
         return f"broker {self.host}:{self.port}"

@@ -38,7 +38,14 @@ def run(config: Config, config_file: Path | None = None, stop: Event | None = No
     if config.bundle is None or config.source is None:
         raise InputError("give a bundle and --source, on the command line or in the --config file")
     secret_files = config.mqtt_password_file, config.mqtt_ca, config.mqtt_certificate, config.preview_token_file
-    inputs = config.bundle, Path(config.source), config.calibration, config_file, *secret_files
+    inputs = (
+        config.bundle,
+        Path(config.source),
+        config.calibration,
+        config.camera_password_file,
+        config_file,
+        *secret_files,
+    )
     refuse_overwriting([config.overlay, config.jsonl_path], inputs)
     share_one_heap()
     with ExitStack() as stack:

@@ -4,9 +4,8 @@ import hashlib
 import logging
 import time
 from pathlib import Path
-from typing import Protocol
 
-from ..core.arrays import Floats, Image
+from ..core.arrays import Image
 from ..core.camera import Camera
 from ..core.errors import InputError
 from ..core.pose import Pose
@@ -17,15 +16,9 @@ from ..system.memory import trim_heap
 from ..tracking.tracker import Tracker
 from .config import Config
 from .numbering import Numbering
+from .trackers import AnyTracker, new_tracker
 
 _log = logging.getLogger(__name__)
-
-
-class AnyTracker(Protocol):
-    camera: Camera
-
-    def update(self, frame: Image, t: float) -> Pose: ...
-    def landmarks(self) -> Floats: ...
 
 
 def _digest(path: Path) -> str:
@@ -93,21 +86,7 @@ class Session:
         return self.tracker
 
     def _new_tracker(self, bundle: Bundle, camera: Camera) -> AnyTracker:
-        if "tran2013" in bundle.sections:
-            from ..papers.tran import PaperTracker
-
-            return PaperTracker(bundle, camera, self._config.energy or "l1")
-        if self._config.energy:
-            raise InputError("--energy goes with a bundle made with --preset tran2013")
-        config = self._config
-        return Tracker(
-            bundle,
-            camera,
-            raw=config.raw,
-            max_faces=config.max_faces,
-            remember_s=config.remember_s,
-            background=self._live,
-        )
+        return new_tracker(self._config, bundle, camera, self._live)
 
     def _switch(self, tracker: AnyTracker) -> None:
         self.tracker = tracker

@@ -79,7 +79,7 @@ class Mailbox(Generic[Item]):
     def _handled(self, item: Item) -> bool:
         try:
             self._handle(item)
-        except (OSError, ValueError) as error:
+        except Exception as error:  # such as cv2.error, which would end the thread for good
             self.error = error
             self._trouble.report(error)
         else:

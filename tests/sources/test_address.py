@@ -6,7 +6,7 @@ from edgepose.sources.address import public_name, redacted, with_password
 from edgepose.sources.choose import camera_opener
 from edgepose.sources.frame import CameraSettings
 from tests.network_camera import NetworkCamera
-from tests.support import command, succeeds
+from tests.support import command, refusal, succeeds
 
 MISTYPED = [
     "rtsp:/me:hunter2@camera/1",
@@ -25,9 +25,9 @@ MISTYPED = [
 
 @pytest.mark.parametrize("source", [*MISTYPED, "rtsp://me:hunter2camera/1", "me:my hunter2@camera"])
 def test_a_mistyped_address_is_refused_and_not_repeated(source):
-    with pytest.raises(InputError, match="address") as refusal:
+    with pytest.raises(InputError, match="address") as error:
         camera_opener(source, CameraSettings())
-    assert "hunter2" not in str(refusal.value)
+    assert "hunter2" not in str(error.value)
 
 
 @pytest.mark.parametrize("source", MISTYPED)
@@ -71,3 +71,8 @@ def test_a_password_from_a_file(keep, turned_file, tmp_path, monkeypatch, creden
 def test_a_password_file_goes_with_a_bare_user(address, tmp_path):
     with pytest.raises(InputError, match="user and no password"):
         with_password(address, tmp_path / "password")
+
+
+@pytest.mark.parametrize("words", ["edgepose info {}", "edgepose run --sorce={}", "edgepose-build {} -o me.epb"])
+def test_an_address_in_the_wrong_place_loses_its_password(words, networks):
+    assert "***@camera" in refusal(*words.format("rtsp://me:hunter2@camera/1").split())

@@ -88,6 +88,8 @@ class Picamera2:
             time.sleep(wait)
             raise TimeoutError
         planes = next(_pictures(os.environ["PICTURE"])).copy()
+        if "EMPTY" in os.environ and Path(os.environ["EMPTY"]).exists():  # while it does, nobody is there
+            planes[:] = 128
         planes[0] ^= self.noise.integers(2, size=STRIDE, dtype=np.uint8)  # one row of it is quick to make
         metadata = {
             "SensorTimestamp": time.monotonic_ns() - 20_000_000,
