@@ -1,9 +1,10 @@
 PYTHON ?= python3
 VENV ?= .venv
+JOBS ?= 2
 BIN := $(VENV)/bin
 KERNELS := $(wildcard edgepose/kernels/*.pyx edgepose/kernels/*.pxd)
 
-.PHONY: install test bench demo wheels clean
+.PHONY: install test test-3.13 bench demo wheels clean
 
 install: $(VENV)/installed
 
@@ -19,7 +20,13 @@ test: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	PATH="$(BIN):$$PATH" $(BIN)/cython-lint $(KERNELS)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses $(JOBS) --dist loadfile
+
+# What depends on Python's version, with no second build of the kernels. The variable lets pyenv find it.
+test-3.13:
+	PYENV_VERSION=3.13 python3.13 -m venv build/python3.13
+	build/python3.13/bin/pip install --quiet pytest
+	build/python3.13/bin/pytest --noconftest tests/links/test_broker.py
 
 bench: install
 	$(BIN)/python -m tools.bench.own
