@@ -51,6 +51,7 @@ class Pose(NamedTuple):
     eyes: Annotated[tuple[float, float] | None, OfFace(3)] = None  # how far the person's left and right are closed
     looking: Annotated[bool | None, OfFace()] = None
     speaking: Annotated[bool | None, OfFace()] = None
+    box_px: Annotated[tuple[float, float, float, float] | None, OfFace(1)] = None  # left, top, width and height
 
     @property
     def faces(self) -> tuple["Pose", ...]:

@@ -19,6 +19,7 @@ CUES = (
     *EVENTS,
     *("blink", "eyes_shut", "eyes_opened", "speaking", "stopped_speaking"),
     *("calibrated", "calibration_failed", "calibration_reset"),
+    *("came_near", "went_away"),
 )
 
 

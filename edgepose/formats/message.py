@@ -56,6 +56,7 @@ class Message:
     live: bool = False  # then `pose.t` is on the monotonic clock
     events: tuple[Event, ...] = ()
     earlier_events: int = 0  # in this run
+    file: str | None = None  # of a still
 
     @cached_property
     def unix_time(self) -> float:
@@ -75,7 +76,8 @@ class Message:
             text += f',"unix_time":{self.unix_time:.6f},"latency_ms":{1000 * (time.monotonic() - pose.t):.3f}'
         if self.events:
             text += f',"events":{to_json(self.event_records if self.live else list(map(_facts, self.events)))}'
-        return f"{text},{_later_fields(pose)}}}".encode()
+        file = "" if self.file is None else f',"file":{to_json(self.file)}'
+        return f"{text},{_later_fields(pose)}{file}}}".encode()
 
     @property
     def event_records(self) -> list[dict[str, Any]]:

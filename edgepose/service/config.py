@@ -36,6 +36,7 @@ class Config:
     fps: float = Option(float, "frame rate of a camera or a folder", "N", (1, 1000)).declare(_CAMERA.fps)
     realtime: bool = Option(bool, "play a file at its own pace, as if it were a camera").declare(False)
     loop: bool = Option(bool, "repeat a file for ever").declare(False)
+    stills: bool = Option(bool, "take a folder's pictures as unrelated, and name each in its record").declare(False)
     exposure_ms: float | None = Option(float, "fix the exposure time", "MS", (0.01, 1000)).declare()
     gain: float | None = Option(float, "fix the gain", "N", (0, 1000)).declare()
     exposure_stops: float | None = Option(float, "bias a Pi camera's auto exposure", "EV", (-8, 8)).declare()
@@ -73,6 +74,9 @@ class Config:
     jsonl: str | None = Option(
         str, "write JSON lines; - is standard output, the default output", "FILE", names_a_path=lambda name: name != "-"
     ).declare()
+    csv: str | None = Option(
+        str, "write a row for each face; - is standard output", "FILE", names_a_path=lambda name: name != "-"
+    ).declare()
     overlay: Path | None = Option(Path, "write a video with axes, landmarks and state", "FILE").declare()
     mqtt: str | None = Option(str, "the broker: mqtt://[user@]host[:port], or mqtts://", "URL").declare()
     mqtt_password_file: Path | None = Option(Path, "file that holds the broker's password", "FILE").declare()
@@ -103,6 +107,10 @@ class Config:
             raise InputError("give only one of focal, fov and calibration")
         if self.roi and min(self.roi[2:]) < 32:
             raise InputError("the region of interest is in pixels, and must be at least 32 wide and high")
+        if self.stills and (self.realtime or self.loop or self.overlay):
+            raise InputError("stills are unrelated pictures, so realtime, loop and overlay do not go with them")
+        if self.csv and self.csv == self.jsonl:
+            raise InputError("csv and jsonl cannot both go to one place")
         if self.home_assistant and not self.mqtt:
             raise InputError("Home Assistant is reached through a broker: give --mqtt too")
         if self.screen_camera_m and not self.screen_m:
@@ -117,6 +125,10 @@ class Config:
     @property
     def jsonl_path(self) -> Path | None:
         return None if self.jsonl is None or self.jsonl == "-" else Path(self.jsonl)
+
+    @property
+    def csv_path(self) -> Path | None:
+        return None if self.csv is None or self.csv == "-" else Path(self.csv)
 
     @property
     def camera_settings(self) -> CameraSettings:

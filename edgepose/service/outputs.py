@@ -4,10 +4,11 @@ from contextlib import ExitStack
 
 from ..formats.commands import Listener
 from ..formats.message import Message
-from ..sinks.jsonl import JsonLines, LiveJsonLines
+from ..sinks.lines import json_lines
 from ..sinks.opentrack import Opentrack
 from ..sinks.serial import SerialSink
 from ..sinks.sink import EventSink, Sink
+from ..sinks.table import face_table
 from .config import Config
 from .health import Health
 
@@ -29,9 +30,10 @@ class Outputs:
             self._sinks["serial"] = serial
             if not live:
                 serial.link.wait_for_first_try()
+        if config.csv:
+            self._sinks["csv"] = face_table(config.csv_path, live, only_output=not (self._sinks or config.jsonl))
         if config.jsonl or not self._sinks:
-            path = config.jsonl_path
-            self._sinks["jsonl"] = LiveJsonLines(path, only_output=not self._sinks) if live else JsonLines(path)
+            self._sinks["jsonl"] = json_lines(config.jsonl_path, live, only_output=not self._sinks)
 
     def send(self, message: Message, frames_dropped: int) -> None:
         for sink in self._sinks.values():

@@ -12,7 +12,7 @@ from edgepose.client import Inbox, MqttClient
 from edgepose.formats.message import Message
 from edgepose.links import outbox
 from edgepose.links.broker import Broker
-from edgepose.sinks.jsonl import LiveJsonLines
+from edgepose.sinks.lines import json_lines
 from edgepose.sinks.mqtt import MqttSink
 from edgepose.sinks.serial import SerialSink
 from tests.support import command
@@ -174,7 +174,7 @@ def test_a_serial_port_that_is_unplugged(line, keep):
 
 def test_a_slow_reader_of_json_lines_loses_poses_and_no_events(tmp_path, keep):
     os.mkfifo(path := tmp_path / "pipe")
-    sink = keep(LiveJsonLines(path, only_output=True))
+    sink = keep(json_lines(path, live=True, only_output=True))
     for frame in range(1001):
         sink.send(message(frame, eventful=frame % 10 == 0))
     with path.open() as pipe:
