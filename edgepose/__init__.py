@@ -13,12 +13,14 @@ _HOMES = {
     "Camera": ".core.camera",
     "Screen": ".attention.screen",
     "Tracker": ".tracking.tracker",
+    "Zones": ".attention.zones",
 }
-__all__ = ["Attention", "Bundle", "Camera", "Event", "Expression", "InputError", "Pose", "Screen", "Tracker"]
+__all__ = ["Attention", "Bundle", "Camera", "Event", "Expression", "InputError", "Pose", "Screen", "Tracker", "Zones"]
 
 if TYPE_CHECKING:
     from .attention.screen import Screen
     from .attention.visits import Attention
+    from .attention.zones import Zones
     from .core.camera import Camera
     from .formats.bundle import Bundle
     from .tracking.tracker import Tracker

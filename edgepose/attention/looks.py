@@ -7,8 +7,8 @@ from ..core.pose import Event, Pose
 from .lids import BLINK_S
 from .rays import gaze_ray, nose_ray
 from .screen import Screen
+from .zones import Zones
 
-LOOKING_S, LOOKED_AWAY_S = 0.3, 0.5
 # How far each may miss and still be a look: what most people's own offset, and the noise, stay within.
 CALIBRATED_DEG, GAZE_DEG, NOSE_DEG = 5.0, 8.0, 15.0
 STAYING = 1.4  # a look that has begun is allowed this much more
@@ -19,8 +19,8 @@ CAMERA_DEG = 5.0  # who looks at a device does not look into its lens
 
 
 class Looks:
-    def __init__(self, track: int, screen: Screen | None, t: float) -> None:
-        self._track, self._screen = track, screen
+    def __init__(self, track: int, screen: Screen | None, zones: Zones, t: float) -> None:
+        self._track, self._screen, self._zones = track, screen, zones
         self.looking = False
         self._last_t = self._began_t = self._agreed_t = t
         self._doubt_s = 0.0
@@ -41,7 +41,7 @@ class Looks:
         self._doubt_s = max(self._doubt_s + (step_s if disagrees else -step_s), 0)
         if not self._doubt_s:
             self._agreed_t = t
-        if not arrived or self._doubt_s < (LOOKED_AWAY_S if self.looking else LOOKING_S):
+        if not arrived or self._doubt_s < (self._zones.look_away_s if self.looking else self._zones.look_s):
             return None
         event, self._agreed_t = self._turn_over(), t
         return event

@@ -11,17 +11,17 @@ from .gestures import Gestures
 from .lids import Lids
 from .looks import Looks
 from .screen import Screen, ScreenPoint
+from .zones import Nearness, Zones, within
 
-ARRIVED_S = 0.3
 GONE_S = 0.42  # a face that is missing for longer stops looking; with a frame's delay, that is within 0.5 s
 
 
 class _Presence:
     """What a face does for as long as it stays in sight."""
 
-    def __init__(self, face: Pose, screen: Screen | None) -> None:
+    def __init__(self, face: Pose, screen: Screen | None, zones: Zones) -> None:
         self._track = face.track
-        self.looks, self._lids, self._gestures = Looks(face.track, screen, face.t), Lids(face.track), Gestures()
+        self.looks, self._lids, self._gestures = Looks(face.track, screen, zones, face.t), Lids(face.track), Gestures()
         self._spoke_from_t: float | None = None
 
     def observe(self, face: Pose, calibrated: bool, arrived: bool) -> tuple[Event | None, ...]:
@@ -47,21 +47,30 @@ class _Presence:
 
 
 class _Visit:
-    def __init__(self, face: Pose, screen: Screen | None) -> None:
-        self.track, self._screen = face.track, screen
-        self._first_t = self.last_t = face.t
-        self._arrived = False
+    def __init__(self, face: Pose, screen: Screen | None, zones: Zones) -> None:
+        self.track, self._screen, self._zones = face.track, screen, zones
+        self._first_t = self.last_t = face.t  # after the arrival, time outside the zone counts as out of sight
+        self._arrived, self._nearness = False, Nearness(face, zones)
         self._presence: _Presence | None = None
 
     def observe(self, face: Pose, calibrated: bool, events: list[Event]) -> bool:
         """Whether the face is looking."""
-        self.last_t = face.t
-        if not self._arrived and face.t - self._first_t >= ARRIVED_S:
+        inside = within(face, self._zones.visitor_m, self._arrived)
+        if inside or not self._arrived:
+            self.last_t = face.t
+        if not (inside or self._arrived):
+            self._first_t = face.t  # the dwell starts again
+        if not self._arrived and face.t - self._first_t >= self._zones.dwell_s:
             self._arrived = True
             events.append(Event("arrived", self.track))
-        self._presence = self._presence or _Presence(face, self._screen)
-        events += filter(None, self._presence.observe(face, calibrated, self._arrived))
-        return self._presence.looks.looking
+        if crossing := self._nearness.observe(face, self._arrived):
+            events.append(crossing)
+        if inside:
+            self._presence = self._presence or _Presence(face, self._screen, self._zones)
+            events += filter(None, self._presence.observe(face, calibrated, self._arrived))
+        elif not self._arrived:
+            self._presence = None
+        return self._presence is not None and self._presence.looks.looking
 
     def vanish(self, events: list[Event]) -> None:
         if self._presence:
@@ -70,6 +79,8 @@ class _Visit:
 
     def end(self, events: list[Event]) -> None:
         self.vanish(events)
+        if crossing := self._nearness.end():
+            events.append(crossing)
         if self._arrived:
             events.append(Event("left", self.track, self.last_t - self._first_t))
 
@@ -84,8 +95,10 @@ class Attention:
     `remember_s` must be the tracker's: only after that long has somebody left for good.
     """
 
-    def __init__(self, screen: Screen | None = None, remember_s: float = REMEMBER_S) -> None:
-        self._screen, self._remember_s = screen, remember_s
+    def __init__(
+        self, screen: Screen | None = None, remember_s: float = REMEMBER_S, zones: Zones | None = None
+    ) -> None:
+        self._screen, self._remember_s, self._zones = screen, remember_s, zones or Zones()
         self._visits: dict[int, _Visit] = {}
         self._calibrations, self._clock = Calibrations(), SteadyClock()
 
@@ -149,5 +162,5 @@ class Attention:
         if face.living is False:
             return face._replace(looking=False)
         if face.track not in self._visits:
-            self._visits[face.track] = _Visit(face, screen)
+            self._visits[face.track] = _Visit(face, screen, self._zones)
         return face._replace(looking=self._visits[face.track].observe(face, offset is not None, events))

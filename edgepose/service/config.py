@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ..attention.screen import Screen
+from ..attention.visits import Attention
+from ..attention.zones import DISTANCE_LIMITS_M, TIME_LIMITS_S, Zones
 from ..core.errors import InputError
 from ..core.reference import Reference
 from ..core.tuning import REMEMBER_S
@@ -20,7 +22,7 @@ from ..tracking.tracker import MAX_FACES, REMEMBER_LIMITS_S
 from .options import Option, checked_values, read_toml
 
 _LENS_KEYS = {"focal", "fov", "calibration"}
-_CAMERA = CameraSettings()
+_CAMERA, _ZONES = CameraSettings(), Zones()
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,11 @@ class Config:
     screen_camera_m: tuple[float, float] | None = Option(
         float, "the camera's place, from the screen's top left corner", ("RIGHT", "DOWN"), (-100, 100)
     ).declare()
+    visitor_m: float | None = Option(float, "how near a visitor must be", "M", DISTANCE_LIMITS_M).declare()
+    near_m: float | None = Option(float, "how near a visitor is at came_near", "M", DISTANCE_LIMITS_M).declare()
+    dwell_s: float = Option(float, "how long a visitor must stay", "S", TIME_LIMITS_S).declare(_ZONES.dwell_s)
+    look_s: float = Option(float, "how long a look must last", "S", TIME_LIMITS_S).declare(_ZONES.look_s)
+    look_away_s: float = Option(float, "how long a look may stray", "S", TIME_LIMITS_S).declare(_ZONES.look_away_s)
 
     jsonl: str | None = Option(
         str, "write JSON lines; - is standard output, the default output", "FILE", names_a_path=lambda name: name != "-"
@@ -117,6 +124,7 @@ class Config:
             raise InputError("screen_camera_m needs the screen's size: give screen_m too")
         if self.device is not None:
             check_device(self.device)
+        self.zones()  # they check themselves
 
     @property
     def device_name(self) -> str:
@@ -157,6 +165,12 @@ class Config:
         if self.screen_m is None:
             return None
         return Screen(*self.screen_m, self.screen_camera_m, Reference("mount", self.mount.quaternion))
+
+    def zones(self) -> Zones:
+        return Zones(self.visitor_m, self.near_m, self.dwell_s, self.look_s, self.look_away_s)
+
+    def attention(self) -> Attention:
+        return Attention(self.screen, self.remember_s, self.zones())
 
     def lens(self) -> Lens:
         return Lens.given(self.focal, self.fov, self.calibration)
