@@ -88,6 +88,26 @@ static inline uint8_t edgepose_unstuff(uint8_t *bytes, uint8_t length) {
     return out;
 }
 
+/* The command that says how the camera is turned: to its left, down and clockwise. Write all the bytes of `out`. */
+#define EDGEPOSE_MOUNT_BYTES 12
+static inline void edgepose_mount_command(int16_t yaw_centideg, int16_t pitch_centideg, int16_t roll_centideg,
+                                          uint8_t out[EDGEPOSE_MOUNT_BYTES]) {
+    uint16_t words[4] = {(uint16_t)yaw_centideg, (uint16_t)pitch_centideg, (uint16_t)roll_centideg, 0};
+    uint8_t zero = 11;
+    out[2] = 18;
+    for (uint8_t i = 0; i < 4; i++) {
+        if (i == 3) words[i] = edgepose_crc(out + 2, 7);
+        out[3 + 2 * i] = (uint8_t)words[i];
+        out[4 + 2 * i] = (uint8_t)(words[i] >> 8);
+    }
+    out[0] = out[1] = out[11] = 0;
+    for (uint8_t i = 10; i > 0; i--) { /* COBS: each zero becomes the distance to the next */
+        if (out[i]) continue;
+        out[i] = (uint8_t)(zero - i);
+        zero = i;
+    }
+}
+
 /* Give each received byte. At the end of a valid frame, fills that type's fields of `frame` and returns the type. */
 static inline uint8_t edgepose_feed(edgepose_decoder *decoder, uint8_t byte, edgepose_frame *frame) {
     const uint8_t *b = decoder->bytes;

@@ -121,7 +121,8 @@ class Attention:
         return events
 
     def _update(self, pose: Pose) -> tuple[Pose, tuple[Event, ...]]:
-        events = self._end([visit for visit in self._visits.values() if pose.t - visit.last_t > self._remember_s])
+        gone = [visit for visit in self._visits.values() if pose.t - visit.last_t > self._remember_s]
+        events = self._end([visit for visit in gone if visit.track not in pose.awaited])
         if (request := self._calibrations.request) and (event := self._calibrations.obey(request, pose)):
             events.append(event)
         if pose.state == "tracking":

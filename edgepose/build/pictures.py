@@ -81,7 +81,7 @@ def _from_still(name: str, still: Still, lens: Lens, side_px: int) -> Footage:
 def _from_frames(name: str, frames: Iterable[Frame], lens: Lens) -> Footage:
     """By the frames' own times, since phones vary their rate."""
     pictures: list[Picture] = []
-    for image, t, reported, colour in frames:
+    for image, t, reported, colour, _ in frames:
         if pictures and t - pictures[0].t >= VIDEO_SECONDS:
             break
         if not pictures or t - pictures[-1].t >= _VIDEO_STEP_S:

@@ -72,7 +72,7 @@ def _camera(config: Config) -> str | None:
     except (OSError, RuntimeError) as error:
         busy = "; if the service is running, stop it first" * (opener is not None)
         raise InputError(f"{name}: {getattr(error, 'strerror', None) or error}{busy}") from None
-    image, t, reported, _ = frames[-1]
+    image, t, reported, *_ = frames[-1]
     if is_dark(image):
         raise InputError(f"{name} gives black pictures: take off the lens cap, add light, or lengthen the exposure")
     camera, origin = config.lens().camera(image.shape[1], image.shape[0], reported)

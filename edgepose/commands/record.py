@@ -24,7 +24,7 @@ def record(config: Config, output: Path) -> None:
         replacing(output) as scratch,
         closing(VideoOut(scratch, config.fps)) as video,
     ):
-        for image, _, reported, colour in guided_turn(source):
+        for image, _, reported, colour, _ in guided_turn(source):
             camera = framing.camera(lens.camera(image.shape[1], image.shape[0], reported)[0])
             video.write(framing.image(colour() if colour else image).copy())
     name = shlex.quote(output.name)

@@ -19,6 +19,10 @@ class Placed(Protocol):
     def position_mm(self) -> Vector: ...
 
 
+# Of a usual face, in the head frame: the top of the forehead, the chin, the ears and the nose.
+OUTLINE_MM = (0, -80, -72), (0, 88, -76), (-72, 0, -10), (72, 0, -10), (0, 8, -105.0)
+
+
 def unit(vectors: Floats) -> Floats:
     """Scaled to length 1 along the last axis; zeros stay zeros."""
     if vectors.ndim == 1:

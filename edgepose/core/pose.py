@@ -52,6 +52,7 @@ class Pose(NamedTuple):
     looking: Annotated[bool | None, OfFace()] = None
     speaking: Annotated[bool | None, OfFace()] = None
     box_px: Annotated[tuple[float, float, float, float] | None, OfFace(1)] = None  # left, top, width and height
+    awaited: tuple[int, ...] = ()  # tracks that are kept because the camera has turned away from them
 
     @property
     def faces(self) -> tuple["Pose", ...]:

@@ -34,6 +34,10 @@ class Reference:
         x, y, z, w = quaternion_of(about_y @ about_x @ about_z).tolist()
         return cls("mount", (x, y, z, w), position_m)
 
+    def turned_back(self) -> "Reference":
+        """The opposite rotation."""
+        return Reference("mount", inverse(self.quaternion))
+
     @classmethod
     def centred_on(cls, quaternion: Quaternion, position_m: Vector) -> "Reference":
         """In which this pose, given in the camera's frame, is zero."""

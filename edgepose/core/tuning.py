@@ -109,6 +109,7 @@ class Tuning:
     return_odds: float = 1.5  # needed of a face that does not continue the track
     quarantine_s: float = 2.0  # a look counts only after this long, or one face could fade into another
     walk_mm_s: float = 1500.0  # brisk
+    unwatched_s: float = 30.0  # so long a camera may look away without forgetting anybody
     nearby_mm: float = 150.0  # a face this near to where one was just lost continues it
     # A named person's merit is their bundle's fit, with an allowance for the view.
     acquire_merit: float = 0.44  # themselves on another day

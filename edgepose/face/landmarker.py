@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Image
 from ..core.camera import Camera
-from ..core.geometry import Placement, cross, look_along, product_on_this_thread
+from ..core.geometry import OUTLINE_MM, Placement, cross, look_along, product_on_this_thread
 from . import points
 from .crop import aimed_crop, mean_luma
 from .detector import Detection
@@ -16,7 +16,7 @@ from .network import Network
 
 SIDE_PX = 192
 _CROP_PER_FACE = 1.5
-_OUTLINE_MM = np.array([[0, -80, -72], [0, 88, -76], [-72, 0, -10], [72, 0, -10], [0, 8, -105.0]])  # with the nose
+_OUTLINE_MM = np.array(OUTLINE_MM)
 
 
 class Aim(NamedTuple):

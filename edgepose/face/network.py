@@ -1,6 +1,8 @@
 """Running a network on onnxruntime, on the caller's thread alone."""
 
 import os
+from functools import lru_cache
+from typing import Any
 
 import cv2
 import numpy as np
@@ -9,18 +11,22 @@ from ..core.arrays import Floats, Image
 from .graphs import in_convolutions
 
 
+@lru_cache(maxsize=4)  # a new tracker, after a reload or for each still, takes no more time or memory
+def _session(model: bytes) -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read at import; the official builds report home without it
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = 1, 3
+    options.enable_mem_pattern = False  # the arena alone spares each run its page faults
+    return onnxruntime.InferenceSession(in_convolutions(model), options, ["CPUExecutionProvider"])
+
+
 class Network:
     """A network that takes one square RGB picture, with values from `low` to 1. Threads may share it."""
 
     def __init__(self, model: bytes, low: float) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read at import; the official builds report home without it
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = 1, 3
-        options.enable_mem_pattern = False  # the arena alone spares each run its page faults
-        self._session = onnxruntime.InferenceSession(in_convolutions(model), options, ["CPUExecutionProvider"])
-        self._low = low
+        self._session, self._low = _session(model), low
 
     def __call__(self, picture: Image) -> list[Floats]:
         """The outputs, flat, the largest first."""

@@ -22,7 +22,18 @@ class Calibrate(NamedTuple):
         return {"camera": "calibrate", "screen": f"calibrate {self.x} {self.y}"}.get(self.target, "calibrate reset")
 
 
-Command = Recentre | Calibrate
+class Mount(NamedTuple):
+    """How the camera is turned at present: to its left, down and clockwise."""
+
+    yaw_deg: float
+    pitch_deg: float
+    roll_deg: float
+
+    def __str__(self) -> str:
+        return "mount {:.3f} {:.3f} {:.3f}".format(*self)
+
+
+Command = Recentre | Calibrate | Mount
 
 
 class PointError(InputError):
@@ -42,6 +53,16 @@ def checked_point(screen_xy: Sequence[float | str]) -> tuple[float, float]:
     raise PointError("a point to calibrate on is two numbers, from 0 0 at the screen's top left to 1 1")
 
 
+def checked_mount(angles_deg: Sequence[float | str]) -> Mount:
+    try:
+        mount = Mount(*map(float, angles_deg))
+        if all(abs(angle_deg) <= 360 for angle_deg in mount):
+            return mount
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise InputError("a camera's orientation is its yaw, pitch and roll, each from -360 to 360 degrees")
+
+
 def parse_command(text: str) -> Command:
     """The error never repeats the text, which anyone may have sent."""
     match text.lower().split(maxsplit=3):
@@ -55,4 +76,6 @@ def parse_command(text: str) -> Command:
             return Calibrate("reset")
         case ["calibrate", *point]:
             return Calibrate("screen", *checked_point(point))
-    raise InputError("the commands are: recentre, reset, calibrate, calibrate X Y, calibrate reset")
+        case ["mount", *angles_deg]:
+            return checked_mount(angles_deg)
+    raise InputError("the commands are: recentre, reset, calibrate [X Y | reset], mount YAW PITCH ROLL")

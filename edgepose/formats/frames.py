@@ -1,5 +1,6 @@
 """The serial wire formats. docs/serial.md describes them; firmware_cfg/edgepose.h is the decoder in C."""
 
+import math
 import struct
 from binascii import crc_hqx
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ from cobs import cobs
 
 from ..core.errors import InputError
 from ..core.pose import STATES, Event, Expression, Pose
-from .commands import RECENTRES, TARGETS, Calibrate, Command, parse_command
+from .commands import RECENTRES, TARGETS, Calibrate, Command, Mount, parse_command
 
 MAX_FRAME_BYTES = 128  # anything longer between two delimiters is noise
 # In the order of their codes. Released decoders expect no other event in its frame, so the later ones travel as cues.
@@ -70,7 +71,8 @@ GAZE = Kind(
 CUE = Kind(5, "cue", {**_STAMP, "event": ("B", CUES), "track": ("H", 1), "duration_s": ("I", 1000), **_IDENTITY})
 COMMAND = Kind(16, "command", {"command": ("B", RECENTRES)})
 CALIBRATE = Kind(17, "calibrate", {"target": ("B", TARGETS), "x": ("H", 10000), "y": ("H", 10000)})
-_KINDS = POSE, EXPRESSION, EVENT, GAZE, CUE, COMMAND, CALIBRATE
+MOUNT = Kind(18, "mount", dict.fromkeys(_ANGLES, ("h", 100)))
+_KINDS = POSE, EXPRESSION, EVENT, GAZE, CUE, COMMAND, CALIBRATE, MOUNT
 _LAYOUTS = {  # by the number of fields, the most first
     kind.code: {
         count: struct.Struct("<B" + "".join(code for code, _ in kind.fields.values())[:count])
@@ -131,11 +133,15 @@ def event_frame(sequence: int, t: float, event: Event, number: int, unix_time: f
 def command_frame(command: Command) -> Frame:
     if isinstance(command, Calibrate):
         return CALIBRATE, (TARGETS.index(command.target), round(10000 * command.x), round(10000 * command.y))
+    if isinstance(command, Mount):
+        return MOUNT, tuple(round(100 * math.remainder(angle_deg, 360)) for angle_deg in command)
     return COMMAND, (RECENTRES.index(command),)
 
 
 def command_in(frame: dict[str, Any]) -> Command | None:
     """Of a decoded frame."""
+    if frame["type"] == MOUNT.name:
+        return Mount(*(frame[name] for name in _ANGLES))
     return (
         Calibrate(frame["target"], frame["x"], frame["y"]) if frame["type"] == CALIBRATE.name else frame.get("command")
     )

@@ -57,6 +57,7 @@ class Message:
     events: tuple[Event, ...] = ()
     earlier_events: int = 0  # in this run
     file: str | None = None  # of a still
+    picture_px: tuple[int, int] | None = None
 
     @cached_property
     def unix_time(self) -> float:
@@ -76,8 +77,12 @@ class Message:
             text += f',"unix_time":{self.unix_time:.6f},"latency_ms":{1000 * (time.monotonic() - pose.t):.3f}'
         if self.events:
             text += f',"events":{to_json(self.event_records if self.live else list(map(_facts, self.events)))}'
-        file = "" if self.file is None else f',"file":{to_json(self.file)}'
-        return f"{text},{_later_fields(pose)}{file}}}".encode()
+        text += f",{_later_fields(pose)}"
+        if self.picture_px:
+            text += f',"picture_px":[{self.picture_px[0]},{self.picture_px[1]}]'
+        if self.file is not None:
+            text += f',"file":{to_json(self.file)}'
+        return f"{text}}}".encode()
 
     @property
     def event_records(self) -> list[dict[str, Any]]:

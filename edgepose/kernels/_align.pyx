@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from edgepose.core.geometry import OUTLINE_MM
+
 from libc.stdint cimport int8_t, uint8_t
 from libc.string cimport memcpy, memset
 
@@ -11,12 +13,18 @@ from ._head cimport Head
 from .cover cimport Cover, find_cover
 from .evidence cimport EVIDENCE_ROWS, depth_evidence
 from .passes cimport Workspace, align, wholeness
+from .rotation cimport rotate, to_matrix
 from .shrink cimport frame_of
-from .vectors cimport dot, positive, sqrtf
-from .warp cimport lens_of
+from .vectors cimport clamp, dot, positive, sqrtf
+from .warp cimport Mapping, lens_of, trace
 
 STAGE_NAMES = "read the face", "warp", "coarse pass", "jaw", "match and L1", "fine pass", "fit"
 _IRIS_REACH_MM = 12  # a patch this near to an eye's middle holds much of its iris
+
+cdef enum:
+    OUTLINE_POINTS = 7
+
+cdef double[OUTLINE_POINTS][3] _outline_mm = OUTLINE_MM + ((-60, -10, -55), (60, -10, -55))  # with the cheeks
 
 
 cdef _store(array, float* target):
@@ -107,6 +115,29 @@ cdef class Aligner:
         self.work.last_fit = self.work.model.recent_share = 0
         memset(self.work.model.strain, 0, sizeof(self.work.model.strain))
         memset(self.work.model.distrust, 0, sizeof(self.work.model.distrust))
+
+    def box_px(self, Head head not None):
+        """Left, top, width and height of a face with this pose, from brow to chin, within the last frame."""
+        cdef double[9] m
+        cdef double[3] seen_mm
+        cdef float[2][OUTLINE_POINTS] points
+        cdef float[2] low, high
+        cdef Py_ssize_t i, axis
+        to_matrix(head.state.quaternion, m)
+        for i in range(OUTLINE_POINTS):
+            rotate(m, _outline_mm[i], seen_mm)
+            for axis in range(2):
+                points[axis][i] = seen_mm[axis] + head.state.position_mm[axis]
+                points[axis][i] /= max(seen_mm[2] + head.state.position_mm[2], 1)
+        cdef Mapping to
+        to.rays, to.lens = [1, 0, 0, 0, 1, 0, 0, 0, 1], self.work.lens
+        trace(to, points[0], points[1], OUTLINE_POINTS)
+        for axis in range(2):
+            low[axis], high[axis] = self.work.frame.size[axis], 0
+            for i in range(OUTLINE_POINTS):
+                points[axis][i] = clamp(points[axis][i] + 0.5, 0, self.work.frame.size[axis])
+                low[axis], high[axis] = min(low[axis], points[axis][i]), max(high[axis], points[axis][i])
+        return low[0], low[1], high[0] - low[0], high[1] - low[1]
 
     def allow_for_irises(self, float travel_mm):
         """They have moved this far since the enrolment, and would drag the pose with them."""

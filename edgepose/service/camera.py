@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from pathlib import Path
 
+from ..core.errors import InputError
 from ..sources.address import identity, is_address, public_name
 from ..sources.choose import camera_opener
-from ..sources.files import open_file
+from ..sources.files import Pictures, open_file
 from ..sources.frame import Frame
 from ..sources.live import LiveSource
 from ..sources.playback import Playback, looped
@@ -18,8 +19,10 @@ from .kept import inherited
 
 def open_source(config: Config, source: str, stack: ExitStack) -> tuple[Iterable[Frame | None], float]:
     opener, fps = camera_opener(source, config.camera_settings), config.fps
-    if opener is None:
-        file = open_file(Path(source), config.fps)
+    file = None if opener else open_file(Path(source), config.fps)
+    if config.stills and not isinstance(file, Pictures):
+        raise InputError("stills are a folder of pictures, or one picture")
+    if file:
         fps = file.fps
         if not config.realtime:
             return looped(Path(source), config.fps, forever=True) if config.loop else file, fps

@@ -30,7 +30,8 @@ class Numbering:
         if self._unclaimed:
             self._inherit(pose)
         if pose.frame != self.frame or self._earlier:
-            pose = self._renumbered(pose)._replace(others=tuple(map(self._renumbered, pose.others)))
+            awaited = tuple(self._renumbered(pose._replace(track=track)).track for track in pose.awaited)
+            pose = self._renumbered(pose)._replace(others=tuple(map(self._renumbered, pose.others)), awaited=awaited)
         self.track, self._highest = pose.track, max(self._highest, pose.track)
         for face in pose.faces:
             if face.track not in self._seen:

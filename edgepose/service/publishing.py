@@ -16,8 +16,18 @@ class Publishing:
         self._events = 0
         self._last: Message | None = None
 
-    def publish(self, pose: Pose, frame_id: str, events: tuple[Event, ...]) -> Message:
-        held, self._last = self._last, Message(pose, frame_id, self._run, self._live, events, self._events)
+    def publish(
+        self,
+        pose: Pose,
+        frame_id: str,
+        events: tuple[Event, ...],
+        file: str | None = None,
+        picture_px: tuple[int, int] | None = None,
+    ) -> Message:
+        held, self._last = (
+            self._last,
+            Message(pose, frame_id, self._run, self._live, events, self._events, file, picture_px),
+        )
         self._events += len(events)
         if due := self._last if self._live else held:
             self._send(due)

@@ -11,7 +11,7 @@ import cv2
 
 from ..attention.visits import Attention
 from ..core.errors import InputError
-from ..formats.commands import Calibrate, Command, PointError
+from ..formats.commands import Calibrate, Command, Mount, PointError
 from ..sinks.overlay import Overlay
 from ..sources.frame import Frame
 from ..sources.live import LiveSource
@@ -46,7 +46,7 @@ def run(config: Config, config_file: Path | None = None, stop: Event | None = No
         config_file,
         *secret_files,
     )
-    refuse_overwriting([config.overlay, config.jsonl_path], inputs)
+    refuse_overwriting([config.overlay, config.jsonl_path, config.csv_path], inputs)
     share_one_heap()
     with ExitStack() as stack:
         frames, fps = open_source(config, config.source, stack)  # a camera starts up while the bundle loads
@@ -66,6 +66,8 @@ def serve(config: Config, frames: Iterable[Frame | None], fps: float, live: bool
         def request(command: Command | PointError) -> None:
             if isinstance(command, Calibrate | PointError):
                 calibrating.request(command)
+            elif isinstance(command, Mount):
+                session.steering.request(command)
             else:
                 centring.request(command)
 
@@ -103,7 +105,9 @@ def serve(config: Config, frames: Iterable[Frame | None], fps: float, live: bool
         for frame in frames:
             pose, events = calibrating.attend(session.pose(frame), session.bundle_id)
             events += centring.obey(pose)
-            message = publishing.publish(centring.reference.apply(pose), centring.reference.frame_id, events)
+            reference, file = centring.reference, frame.file if frame and config.stills else None
+            frame_id = "mount" if session.turn and reference.kind == "camera" else reference.frame_id
+            message = publishing.publish(reference.apply(pose), frame_id, events, file, session.picture_px)
             if overlay and (scene := session.scene(frame, pose)):
                 overlay.add(scene, events)
             if preview and preview.watched:

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import math
 import time
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from ..core.arrays import Image
 from ..core.camera import Camera
 from ..core.errors import InputError
 from ..core.pose import Pose
+from ..core.reference import Reference
 from ..formats.bundle import Bundle
 from ..sinks.drawing import Scene
 from ..sources.frame import Frame
@@ -16,6 +18,7 @@ from ..system.memory import trim_heap
 from ..tracking.tracker import Tracker
 from .config import Config
 from .numbering import Numbering
+from .steering import Steering
 from .trackers import AnyTracker, new_tracker
 
 _log = logging.getLogger(__name__)
@@ -36,7 +39,9 @@ class Session:
         self.tracker: AnyTracker | None = None
         self._optics: tuple[tuple[int, ...], Camera | None] | None = None
         self._first_camera: Camera | None = None
-        self._numbering = Numbering(config.remember_s)
+        self._numbering, self.steering = Numbering(0 if config.stills else config.remember_s), Steering(config.mount)
+        self.turn: Reference | None = None  # of the camera in the last frame, from where it is at rest
+        self.picture_px: tuple[int, int] | None = None  # of the last upright picture
 
     def reload(self) -> None:
         """Read the bundle again. It is slow, so call it off the frame loop, which takes up the result."""
@@ -53,19 +58,25 @@ class Session:
         """What there is to draw of the frame that was tracked last."""
         if frame is None or self.tracker is None:
             return None
+        pose = self.turn.turned_back().apply(pose) if self.turn else pose
         return Scene(self._picture(frame, in_colour=True), self.tracker.camera, pose, self.tracker.landmarks())
 
     def _picture(self, frame: Frame, in_colour: bool) -> Image:
         return self._framing.image(frame.colour() if in_colour and frame.colour else frame.image)
 
     def pose(self, frame: Frame | None) -> Pose:
-        """In the camera's frame. No frame means no camera."""
+        """In the frame of the camera at rest. No frame means no camera."""
         numbering = self._numbering
         numbering.frame += 1
         if frame is None or (tracker := self._tracker_for(frame)) is None:
+            self.picture_px = None
             return Pose(numbering.frame, time.monotonic(), "no_camera", numbering.track, 0.0)
-        in_colour = frame.colour is not None and isinstance(tracker, Tracker) and tracker.wants_colour(frame.t)
-        return numbering.apply(tracker.update(self._picture(frame, in_colour), frame.t))
+        self.picture_px = self._framing.upright_px(frame.image)
+        if not isinstance(tracker, Tracker):
+            return numbering.apply(tracker.update(self._picture(frame, in_colour=False), frame.t))
+        self.turn = self.steering.at(frame.t if self._live else math.inf)
+        picture = self._picture(frame, frame.colour is not None and tracker.wants_colour(frame.t))
+        return numbering.apply(self._framing.uncropped(tracker.update(picture, frame.t, self.turn)))
 
     def _tracker_for(self, frame: Frame) -> AnyTracker | None:
         if self._reloaded is not None:
@@ -73,6 +84,8 @@ class Session:
             if self.tracker is not None:
                 same = tracker.camera == self.tracker.camera
                 self._switch(tracker if same else self._new_tracker(self._bundle, self.tracker.camera))
+        if self._config.stills and self.tracker and (frame.image.shape[:2], frame.camera) == self._optics:
+            self._switch(self._new_tracker(self._bundle, self.tracker.camera))
         if (optics := (frame.image.shape[:2], frame.camera)) != self._optics:
             try:
                 self._switch(self._new_tracker(self._bundle, self._framing.camera(self._camera_of(frame))))
@@ -96,7 +109,7 @@ class Session:
     def _camera_of(self, frame: Frame) -> Camera:
         height, width = frame.image.shape[:2]
         first = self._first_camera
-        if first and self._lens.focal_px:  # it was given for the first size
+        if first and self._lens.focal_px and not self._config.stills:  # it was given for the first size
             camera = Camera(width, height, first.focal_px * max(width, height) / max(first.width, first.height))
             origin = "rescaled" if first.has_shape_of(width, height) else "guessed, as the picture has another shape"
         else:

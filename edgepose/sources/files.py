@@ -83,7 +83,7 @@ class Pictures:
 
     def __iter__(self) -> Iterator[Frame]:
         for index, path in enumerate(self._paths):
-            yield Frame(read_picture(path, square_pixels=True), index / self.fps)
+            yield Frame(read_picture(path, square_pixels=True), index / self.fps, file=path.name)
 
 
 def open_file(path: Path, picture_fps: float = DEFAULT_FPS) -> VideoFile | Pictures:

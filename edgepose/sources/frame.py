@@ -15,6 +15,7 @@ class Frame(NamedTuple):
     t: float
     camera: Camera | None = None  # if the source knows its lens
     colour: Callable[[], Image] | None = None  # if `image` is only the luma of a colour picture
+    file: str | None = None  # its name, if it is a picture of its own
 
 
 class StuckCameraError(OSError):

@@ -7,6 +7,7 @@ import numpy as np
 from ..core.arrays import Image
 from ..core.camera import Camera
 from ..core.errors import InputError
+from ..core.pose import Pose
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,18 @@ class Framing:
             left, top, width, height = self.roi_px
             image = image[top : top + height, left : left + width]
         return image
+
+    def upright_px(self, image: Image) -> tuple[int, int]:
+        """Width and height, before the crop."""
+        height, width = image.shape[:2]
+        return (height, width) if self.rotate_deg % 180 else (width, height)
+
+    def uncropped(self, pose: Pose) -> Pose:
+        """With each box in the whole upright picture."""
+        if self.roi_px is None:
+            return pose
+        box_px = pose.box_px and (pose.box_px[0] + self.roi_px[0], pose.box_px[1] + self.roi_px[1], *pose.box_px[2:])
+        return pose._replace(box_px=box_px, others=tuple(map(self.uncropped, pose.others)))
 
     def camera(self, camera: Camera) -> Camera:
         width, height = camera.width, camera.height

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from ..core.arrays import Image
 from ..core.camera import Camera
-from ..core.geometry import Placement
+from ..core.geometry import Placement, Quaternion
 from ..core.tuning import Tuning
 from ..face.enrol import Draft, grey_texture
 from ..face.model import face_model
 from ..face.shape import ShapeLearner
 from ..formats import bundle
+from .bearings import Bearings
 from .deciding.roster import Roster
 from .deciding.track import Remedy, State, Track
 from .evidence import Candidate
@@ -57,6 +58,7 @@ class Crowd:
         self._seeders = [Seeder(each.codebook, tuning) for each in named]
         self._sideline = Sideline(tuning.core_share if background else None)
         self._finder = Finder(scout, self._sideline, camera, tuning)
+        self.bearings = Bearings(camera, tuning)
         self._enrolling: dict[int, tuple[Remedy, Future[tuple[Follower, Sighting]]]] = {}
         self._t = self._first_t = -math.inf
 
@@ -94,11 +96,16 @@ class Crowd:
             else:
                 self._lose(track)
 
+    def turn(self, t: float, mount_from_camera: Quaternion) -> None:
+        """Before `update`, for a camera that moves."""
+        for place_mm in self.bearings.turn(t, mount_from_camera, self.roster.tracks):
+            self._finder.search.expect(place_mm, t)
+
     def looks(self, t: float) -> bool:
         return self.roster.most_urgent(t) is not None or (self._finder.search.due(t) and self.roster.searching(t))
 
     def _lose(self, track: Track) -> None:
-        if self.people[track.key].lose() and not track.picture(self._t):
+        if self.people[track.key].lose() and not track.picture(self._t) and track.place_mm[2] > 0:
             self._finder.search.expect(track.place_mm, self._t)
 
     def _follow(self, frame: Image, t: float) -> None:

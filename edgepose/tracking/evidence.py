@@ -85,6 +85,8 @@ class Parts(NamedTuple):
 
 def across_mm(a_mm: Place, b_mm: Place) -> float:
     """How far apart two faces are across the line of sight, at the nearer one."""
+    if min(a_mm[2], b_mm[2]) <= 0:  # a camera can turn its back on somebody
+        return math.inf
     return min(a_mm[2], b_mm[2]) * math.hypot(
         a_mm[0] / a_mm[2] - b_mm[0] / b_mm[2], a_mm[1] / a_mm[2] - b_mm[1] / b_mm[2]
     )
@@ -92,4 +94,4 @@ def across_mm(a_mm: Place, b_mm: Place) -> float:
 
 def apart_mm(a_mm: Place, b_mm: Place) -> float:
     """With depth too, which comes from a face's size, and so may be a fifth out."""
-    return math.hypot(across_mm(a_mm, b_mm), 800 * max(abs(math.log(a_mm[2] / b_mm[2])) - 0.2, 0))
+    return math.hypot(across_mm(a_mm, b_mm), 800 * max(abs(math.log(max(a_mm[2], 1) / max(b_mm[2], 1))) - 0.2, 0))

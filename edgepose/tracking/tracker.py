@@ -10,10 +10,12 @@ from ..core.arrays import Floats, Image
 from ..core.camera import Camera
 from ..core.clock import SteadyClock
 from ..core.errors import InputError
-from ..core.geometry import angles_deg
+from ..core.geometry import Vector, angles_deg
 from ..core.pose import Expression, Pose, State
+from ..core.reference import Reference
 from ..core.tuning import DEFAULT_TUNING, REMEMBER_S, Tuning
 from ..formats.bundle import Bundle
+from ..formats.commands import checked_mount
 from ..kernels.head import Head
 from .crowd import Crowd
 from .deciding import track
@@ -46,6 +48,10 @@ def pose_of(
         off_camera_deg=head.off_camera_deg,
         **more,
     )
+
+
+def _mount(given: Vector | Reference) -> Reference:
+    return given if isinstance(given, Reference) else Reference.mounted(checked_mount(given), (0, 0, 0))
 
 
 class Tracker:
@@ -86,8 +92,11 @@ class Tracker:
         self._clock = SteadyClock()
         self._frame, self._track = -1, 0
 
-    def update(self, frame: Image, t: float) -> Pose:
-        """The pose in `frame` (uint8, grey or BGR, any strides), which was captured at `t` seconds."""
+    def update(self, frame: Image, t: float, mount_deg: Vector | Reference | None = None) -> Pose:
+        """The pose in `frame` (uint8, grey or BGR, any strides), which was captured at `t` seconds.
+
+        A camera that moves gives its yaw, pitch and roll at that moment, and gets poses in the frame of its mount.
+        """
         start = perf_counter()
         if not (isinstance(frame, np.ndarray) and frame.dtype == np.uint8 and frame.shape in self._shapes):
             got = f"{frame.dtype} {frame.shape}" if isinstance(frame, np.ndarray) else type(frame).__name__
@@ -96,9 +105,21 @@ class Tracker:
             )
         if not math.isfinite(t):
             raise InputError(f"a frame's time must be a finite number of seconds, not {t}")
-        self._frame = index = self._frame + 1
+        mount = None if mount_deg is None else _mount(mount_deg)
+        self._frame += 1
         steady_t = self._clock.steady(t)
+        if mount:
+            self._crowd.turn(steady_t, mount.quaternion)
         self._crowd.update(frame[..., 0] if frame.shape[2:] == (1,) else frame, steady_t)
+        pose = self._poses(frame, t, steady_t, start)
+        if mount is None:
+            return pose
+        awaited = tuple([each.number for each in self._crowd.roster.tracks.values() if each.unwatched_s])
+        steadied = self._crowd.bearings.steadied
+        pose = steadied(pose)._replace(others=tuple(map(steadied, pose.others)))
+        return mount.apply(pose)._replace(awaited=awaited, compute_ms=1000 * (perf_counter() - start))
+
+    def _poses(self, frame: Image, t: float, steady_t: float, start: float) -> Pose:
         present = self._crowd.roster.present(steady_t)
         self._shown = [each for each in present if each.published]
         leads = bool(self._shown) and self._shown[0] is present[0]
@@ -107,7 +128,7 @@ class Tracker:
         if leads:
             return self._pose(present[0], t, steady_t, others, start)
         state: State = "dark" if is_dark(frame) else "searching"
-        return Pose(index, t, state, self._track, 0.0, others=others, compute_ms=1000 * (perf_counter() - start))
+        return Pose(self._frame, t, state, self._track, 0.0, others=others, compute_ms=1000 * (perf_counter() - start))
 
     def _pose(
         self, face: track.Track, t: float, steady_t: float, others: tuple[Pose, ...] = (), start: float | None = None
@@ -124,6 +145,7 @@ class Tracker:
             gaze=signs.gaze,
             eyes=signs.eyes,
             speaking=signs.speaking,
+            box_px=person.follower.aligner.box_px(person.shown),
             name=self._names.get(face.key) if face.recognised else None,
             living=face.living(steady_t),
             others=others,

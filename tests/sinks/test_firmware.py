@@ -98,10 +98,14 @@ def test_the_sketch_follows_and_stops_when_poses_stop(tmp_path):
     run = compiled(tmp_path, "g++", HERE / "run_sketch.cpp")
 
     def pan_deg(*poses):
-        data = b"".join(frames.binary_frame(frames.POSE, frames.pose_counts(0, pose)) for pose in poses)
-        return int(run(data).stdout) - 90
+        done = run(b"".join(frames.binary_frame(frames.POSE, frames.pose_counts(0, pose)) for pose in poses))
+        told = list(map(frames.command_in, frames.Decoder().feed(done.stderr)))
+        assert len(told) == len(done.stderr) / 12
+        assert told[-1].yaw_deg == pytest.approx(int(done.stdout) - 90, abs=0.5)
+        assert told[-1].pitch_deg < 0
+        return int(done.stdout) - 90
 
-    turned = Pose(0, 0, "tracking", 1, 1, None, (0, 0, 1), 60, 0, 0)
-    assert pan_deg(*[turned] * 30) == 60
-    assert 0 < pan_deg(turned) < 25  # on its way when the stream ended
-    assert pan_deg(*[turned] * 30, *[Pose(0, 0, "searching", 1, 0)] * 30) == 60
+    up_and_left = Pose(0, 0, "tracking", 1, 1, None, (-1, -0.2, 1), 0, 0, 0)
+    assert pan_deg(*[up_and_left] * 60) == 45
+    assert 0 < pan_deg(up_and_left) < 25  # on its way when the stream ended
+    assert pan_deg(*[up_and_left] * 60, *[Pose(0, 0, "searching", 1, 0)] * 30) == 45

@@ -1,5 +1,6 @@
 """A route to a broker on loopback, which can be made slow, or made to speak only MQTT 3.1.1."""
 
+import math
 import queue
 import socket
 import threading
@@ -38,21 +39,25 @@ class Relay:
 
     def _carry(self, source: socket.socket, target: socket.socket) -> None:
         on_the_way: queue.Queue[tuple[float, bytes]] = queue.Queue()
+        sending_since = math.inf
 
         def hand_over() -> None:
+            nonlocal sending_since
             data = b"?"
             while data:
                 due, data = on_the_way.get()
                 time.sleep(max(due - time.monotonic(), 0))
+                sending_since = time.monotonic()
                 with suppress(OSError):
                     target.sendall(data) if data else target.shutdown(socket.SHUT_RDWR)
+                sending_since = math.inf
 
         target.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         (thread := threading.Thread(target=hand_over, daemon=True)).start()
         with suppress(OSError):
             while data := source.recv(65536):
                 on_the_way.put((time.monotonic() + self.round_trip_s / 2, data))
-                while not self.round_trip_s and on_the_way.qsize() > 8:  # a full far end holds the near one up
+                while time.monotonic() > sending_since + 0.2:  # a full far end holds the near one up
                     time.sleep(0.001)
         on_the_way.put((0, b""))
         thread.join()

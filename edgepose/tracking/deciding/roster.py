@@ -25,7 +25,7 @@ class Roster:
 
     def expire(self, t: float) -> list[int]:
         """The keys of those who are forgotten."""
-        gone = [key for key, track in self.tracks.items() if self._open and t - track.seen_t > self._remember_s]
+        gone = [key for key, track in self.tracks.items() if self._open and track.missing_s(t) > self._remember_s]
         for key in gone:
             del self.tracks[key]
         return gone
@@ -145,7 +145,7 @@ class Roster:
             and (track.state is State.FOLLOWED or not track.recognised)
             and not track.continues(t, face.place_mm)
         )
-        if stranger or t - track.seen_t > self._remember_s:
+        if stranger or track.missing_s(t) > self._remember_s:
             track.begin(t, next(self._numbers))
         track.state = State.DOUBTED
         return True

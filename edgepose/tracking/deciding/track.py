@@ -37,6 +37,7 @@ class Track:
         self._confirmed_t = self._whole_t = -math.inf  # when it was last surely a face; last uncovered
         self._detail, self._apart_deg = 1.0, 0.0  # at the last audit
         self._suited_t = -math.inf  # when it last fitted well, or had a turn to excuse it
+        self.unwatched_s = 0.0  # since it was seen, with the camera turned away
         self._missed = 0  # audits in a row that found no face
 
     # Each frame.
@@ -106,6 +107,10 @@ class Track:
 
     # Whose face it is.
 
+    def missing_s(self, t: float) -> float:
+        """For how long it has not been seen, although it could have been."""
+        return t - self.seen_t - self.unwatched_s
+
     def near(self, place_mm: Place, slack_mm: float = 0) -> bool:
         return apart_mm(place_mm, self.place_mm) < self._tuning.nearby_mm + slack_mm
 
@@ -133,7 +138,8 @@ class Track:
             return before + share * (self._evidence(face, lasting=True) + tuning.continuity_odds)
         odds = self._evidence(face, lasting=False)
         reachable = self.near(face.place_mm, tuning.walk_mm_s * away_s)
-        odds += tuning.return_odds * (2 * self.continues(t, face.place_mm) + 0.5 * reachable - 1)
+        stayed = 2 if self.continues(t, face.place_mm) else self.unwatched_s > 0 and self.near(face.place_mm)
+        odds += tuning.return_odds * (stayed + 0.5 * reachable - 1)
         if not self.named:
             return odds
         reading = face.readings.get(self.key)
