@@ -1,14 +1,21 @@
 """What the builder and the tracker need on Windows and macOS, as far as it shows on Linux."""
 
+import mmap
 import platform
 import runpy
 import subprocess
 import sys
 from pathlib import Path
 
+import cv2
+import numpy as np
 import pytest
 
+from edgepose.face.codebook import lazy_zeros
 from edgepose.kernels.builds import WIDE
+from edgepose.sources.choose import camera_opener
+from edgepose.sources.frame import CameraSettings
+from edgepose.system.files import replacing
 from tests.support import ROOT
 
 
@@ -55,3 +62,29 @@ def test_the_builder_and_the_tracker_import_no_unix_module():
     blocked = "fcntl", "grp", "pty", "pwd", "resource", "termios", "tty"
     script = f"import sys; sys.modules |= dict.fromkeys({blocked}); import edgepose.cli.build; from edgepose import *"
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_lazy_zeros_need_no_unix_flag(monkeypatch):
+    monkeypatch.delattr(mmap, "MAP_PRIVATE")
+    zeros = lazy_zeros((2, 3), np.int8)
+    zeros[1] = 2
+    assert zeros.tolist() == [[0] * 3, [2] * 3]
+
+
+def test_a_file_is_closed_before_it_is_renamed(tmp_path, monkeypatch):
+    held = []
+    monkeypatch.setattr(Path, "replace", lambda *_: held.extend(map(Path.resolve, Path("/proc/self/fd").iterdir())))
+    with replacing(tmp_path / "me.epb") as scratch:
+        scratch.write_bytes(b"new")
+    assert held
+    assert scratch not in held
+
+
+@pytest.mark.parametrize("system", ["win32", "darwin"])
+def test_a_webcam_is_opened_by_its_number(clip_file, keep, monkeypatch, system):
+    cameras = {1: cv2.VideoCapture(str(clip_file)), 2: cv2.VideoCapture()}
+    monkeypatch.setattr(cv2, "VideoCapture", cameras.get)
+    monkeypatch.setattr(sys, "platform", system)
+    assert keep(camera_opener("1", CameraSettings())()).read().image.shape == (480, 640, 3)
+    with pytest.raises(OSError, match="privacy settings"):
+        camera_opener("2", CameraSettings())()

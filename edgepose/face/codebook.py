@@ -28,7 +28,7 @@ def quantise(atoms: Floats) -> NDArray[np.int8]:
 
 def lazy_zeros(shape: tuple[int, ...], dtype: type[np.generic]) -> NDArray[Any]:
     """Zeros that take no memory until they are written. numpy's may come from the heap, and be cleared at once."""
-    pages = mmap.mmap(-1, math.prod(shape) * np.dtype(dtype).itemsize, mmap.MAP_PRIVATE)
+    pages = mmap.mmap(-1, math.prod(shape) * np.dtype(dtype).itemsize, access=mmap.ACCESS_COPY)
     return np.frombuffer(pages, dtype).reshape(shape)
 
 

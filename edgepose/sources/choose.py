@@ -1,6 +1,7 @@
 """Tell from its name what kind of source is meant."""
 
 import re
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from ..system.files import opencv_name
 from .address import FORM, is_address, may_hold_password, public_name, with_password
 from .frame import CameraSettings, Capture
 from .live import LiveSource
-from .opencv import StreamCapture, V4l2Capture
+from .opencv import StreamCapture, V4l2Capture, WebcamCapture
 from .picamera import PiCapture
 
 
@@ -17,6 +18,8 @@ def _attached_opener(source: str, settings: CameraSettings) -> Callable[[], Capt
     if match := re.fullmatch(r"picamera2?(?::([0-9]))?", source):
         return lambda: PiCapture(int(match[1] or 0), settings)
     if re.fullmatch(r"[0-9]{1,2}", source):
+        if sys.platform != "linux":
+            return lambda: WebcamCapture(int(source), settings)
         return lambda: V4l2Capture(Path(f"/dev/video{source}"), settings)
     if source.startswith("/dev/") and not source.startswith("/dev/shm/"):
         return lambda: V4l2Capture(Path(source), settings)

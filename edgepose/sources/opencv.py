@@ -77,6 +77,25 @@ class V4l2Capture:
         self._capture.release()
 
 
+class WebcamCapture:
+    """For the builder on Windows and macOS, which have no V4L2."""
+
+    repeat_limit_s = REPEAT_LIMIT_S
+
+    def __init__(self, number: int, settings: CameraSettings) -> None:
+        self._capture = cv2.VideoCapture(number)
+        if not self._capture.isOpened():
+            raise OSError("cannot be opened: check its number, and that the privacy settings allow it")
+        self._capture.set(cv2.CAP_PROP_FRAME_WIDTH, settings.width)
+        self._capture.set(cv2.CAP_PROP_FRAME_HEIGHT, settings.height)
+
+    def read(self) -> Frame:
+        return Frame(_picture(self._capture), time.monotonic())
+
+    def close(self) -> None:
+        self._capture.release()
+
+
 class StreamCapture:
     def __init__(self, address: str) -> None:
         flags = os.environ.get(_FLAGS, "|".join(_STREAM_FLAGS))

@@ -53,11 +53,11 @@ def replacing(path: Path) -> Iterator[Path]:
         raise OSError(error.errno, error.strerror, str(path)) from None
     scratch = Path(name)
     try:
-        yield scratch
-        os.fsync(descriptor)
+        with os.fdopen(descriptor, "wb"):  # Windows can neither rename nor delete a file while it is open
+            yield scratch
+            os.fsync(descriptor)
         scratch.replace(path)
     finally:
-        os.close(descriptor)
         scratch.unlink(missing_ok=True)
 
 
