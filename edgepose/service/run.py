@@ -9,7 +9,6 @@ from threading import Event, current_thread, main_thread
 
 import cv2
 
-from ..attention.visits import Attention
 from ..core.errors import InputError
 from ..formats.commands import Calibrate, Command, Mount, PointError
 from ..sinks.overlay import Overlay
@@ -58,7 +57,7 @@ def serve(config: Config, frames: Iterable[Frame | None], fps: float, live: bool
     sys.setswitchinterval(0.0005)  # how long another thread may keep the frame loop waiting
     stop = stop or Event()
     with ExitStack() as stack:
-        session, attention = Session(config, live), Attention(config.screen, config.remember_s)
+        session, attention = Session(config, live), config.attention()
         centring = stack.enter_context(closing(_centring(config, live)))
         gaze_file = state_file(config, live, "gaze")
         calibrating = stack.enter_context(closing(Calibrating(attention, gaze_file, config.mirror)))
