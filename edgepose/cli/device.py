@@ -46,9 +46,18 @@ def _record(flags: argparse.Namespace) -> None:
 
 
 def _listen(flags: argparse.Namespace) -> None:
-    from ..commands.remote import listen
+    from ..commands.remote import listen, record_visits
 
-    listen(config_of(flags), flags.config is not None, flags.count)
+    if flags.recording:
+        record_visits(config_of(flags), flags.config, flags.count, flags.recording)
+    else:
+        listen(config_of(flags), flags.config is not None, flags.count)
+
+
+def _report(flags: argparse.Namespace) -> None:
+    from ..commands.report.command import report
+
+    report(flags.files, flags.by, flags.timezone, flags.csv, flags.html)
 
 
 def _recentre(flags: argparse.Namespace) -> int:
@@ -114,7 +123,24 @@ def _parser() -> Parser:
     command = commands.add_parser("listen", help="print what devices publish, as JSON lines")
     add_settings(command, _REMOTE_FLAGS)
     command.add_argument("--count", type=int, metavar="N", help="stop after N lines")
+    command.add_argument(
+        "--record", dest="recording", type=Path, metavar="FILE", help="instead, append what a report needs to FILE"
+    )
     command.set_defaults(action=_listen)
+
+    command = commands.add_parser("report", help="count visits and looks in recorded events")
+    command.add_argument("files", type=Path, nargs="+", metavar="FILE", help="JSON lines from listen or run")
+    command.add_argument(
+        "--by",
+        nargs="+",
+        choices=["day", "hour", "hour-of-day", "device"],
+        default=["day", "device"],
+        help="what a row of the table and the CSV stands for (default day device)",
+    )
+    command.add_argument("--timezone", metavar="ZONE", help="such as Europe/Berlin (default this machine's)")
+    command.add_argument("--csv", type=Path, metavar="FILE", help="also write the table for a spreadsheet")
+    command.add_argument("--html", type=Path, metavar="FILE", help="also write one page with plots")
+    command.set_defaults(action=_report)
 
     command = commands.add_parser("recentre", help="make the present pose a device's zero")
     add_settings(command, _REMOTE_FLAGS)

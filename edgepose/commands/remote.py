@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Sequence
+from pathlib import Path
 
 from ..attention import calibration
 from ..client import MqttClient, SerialClient
@@ -11,6 +12,8 @@ from ..formats.commands import Calibrate, checked_point
 from ..formats.message import to_json
 from ..service import centring
 from ..service.config import Config
+from ..system.files import refuse_overwriting
+from .report import recording
 
 _ROUND_TRIPS_S = 2.5  # ours to the broker and the device's, on a slow route
 
@@ -34,6 +37,17 @@ def listen(config: Config, own_device: bool, count: int | None) -> None:
     with _client(config, own_device) as client:
         for number, record in enumerate(client, 1):
             print(to_json(record), flush=True)
+            if number == count:
+                return
+
+
+def record_visits(config: Config, config_file: Path | None, count: int | None, path: Path) -> None:
+    refuse_overwriting([path], [config_file, config.mqtt_password_file, config.mqtt_ca, config.mqtt_certificate])
+    with _client(config, config_file is not None) as client:
+        recording.prepare(path)
+        logging.info("recording visits in %s", path)
+        for number, record in enumerate(recording.needed(client, config.device), 1):
+            recording.append(path, record)
             if number == count:
                 return
 
