@@ -32,6 +32,8 @@ bench: install
 	$(BIN)/python -m tools.bench.own
 
 # make demo [VIDEO=clip.mp4] [PHOTO=portrait.jpg]; the shell reads both from the environment, so any name will do.
+# At a terminal the kiosk plays until Ctrl-C, and elsewhere once.
+KIOSK = $(BIN)/edgepose run demo/me.epb --config examples/kiosk.toml --remember-s 1 --realtime $$(test -t 0 -a -t 1 && echo --loop)
 demo: install
 	@mkdir -p demo
 ifdef VIDEO
@@ -39,11 +41,18 @@ ifdef VIDEO
 	$(BIN)/edgepose run demo/me.epb --source "$$VIDEO" --jsonl demo/poses.jsonl --overlay demo/overlay.mp4
 else
 	$(BIN)/python -m tools.rig.synthetic demo
+	$(BIN)/python -m tools.rig.visitor demo/visit.mp4
 	$(BIN)/edgepose-build demo/portrait.jpg -o demo/me.epb --report demo/report.png
 	$(BIN)/edgepose run demo/me.epb --source demo/synthetic.mp4 --focal 600 --jsonl demo/poses.jsonl --overlay demo/overlay.mp4
 	@echo "This clip is synthetic, rendered from a public-domain portrait. For a real one: make demo VIDEO=clip.mp4"
 endif
 	@echo "Watch demo/overlay.mp4. The poses are in demo/poses.jsonl."
+	@echo "Open http://127.0.0.1:8081/ to see the example kiosk serve a visitor. Ctrl-C ends it."
+ifdef VIDEO
+	$(KIOSK) --source "$$VIDEO"
+else
+	$(KIOSK) --source demo/visit.mp4 --focal 600
+endif
 
 # make wheels [ONLY=cp313-manylinux_aarch64]; on Linux it needs Docker or Podman, and qemu for another processor.
 wheels:

@@ -100,6 +100,12 @@ class Config:
         str, "serve a page that shows what the camera sees", "[HOST:]PORT", bare="127.0.0.1:8080"
     ).declare()
     preview_token_file: Path | None = Option(Path, "file that holds the page's token", "FILE").declare()
+    browser: str | None = Option(
+        str, "serve records and events to web pages", "[HOST:]PORT", bare="127.0.0.1:8081"
+    ).declare()
+    browser_origins: tuple[str, ...] = Option(str, "sites whose pages may listen", "URL", many=True).declare(())
+    browser_pages: Path | None = Option(Path, "folder of pages to serve, which may listen too", "DIR").declare()
+    browser_token_file: Path | None = Option(Path, "file that holds the token that they need", "FILE").declare()
 
     @classmethod
     def load(cls, file: Path | None = None, **given: Any) -> "Config":
@@ -120,6 +126,10 @@ class Config:
             raise InputError("csv and jsonl cannot both go to one place")
         if self.home_assistant and not self.mqtt:
             raise InputError("Home Assistant is reached through a broker: give --mqtt too")
+        if self.browser_pages and any(
+            file.resolve().is_relative_to(self.browser_pages.resolve()) for file in self.secret_files
+        ):
+            raise InputError("all that is in browser_pages is served, so keep passwords, keys and tokens elsewhere")
         if self.screen_camera_m and not self.screen_m:
             raise InputError("screen_camera_m needs the screen's size: give screen_m too")
         if self.device is not None:
@@ -129,6 +139,11 @@ class Config:
     @property
     def device_name(self) -> str:
         return self.device or default_device()
+
+    @property
+    def secret_files(self) -> list[Path]:
+        tokens = self.preview_token_file, self.browser_token_file
+        return list(filter(None, (self.camera_password_file, self.mqtt_password_file, self.mqtt_certificate, *tokens)))
 
     @property
     def jsonl_path(self) -> Path | None:

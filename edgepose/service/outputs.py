@@ -30,6 +30,12 @@ class Outputs:
             self._sinks["serial"] = serial
             if not live:
                 serial.link.wait_for_first_try()
+        if config.browser:
+            from .web.browser import BrowserSink  # aiohttp is slow to import, and large
+
+            self._sinks["browser"] = BrowserSink(
+                config.browser, config.browser_token_file, config.browser_origins, config.browser_pages
+            )
         if config.csv:
             self._sinks["csv"] = face_table(config.csv_path, live, only_output=not (self._sinks or config.jsonl))
         if config.jsonl or not self._sinks:

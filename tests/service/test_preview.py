@@ -1,25 +1,12 @@
-import shutil
-import threading
 from http.client import HTTPConnection
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.support import refusal, require
+from tests.support import refusal
 from tools.rig.parts import free_port, until
 
 TOKEN = "0123456789abcdef0123"
-QUIET = "--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"
-
-
-@pytest.fixture
-def page():
-    require(shutil.which("chromium"), "chromium")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-        expect.set_options(timeout=20_000)
-        yield browser.new_page(viewport={"width": 1100, "height": 640})
 
 
 @pytest.fixture
@@ -70,27 +57,19 @@ def test_a_token_is_asked_for(page, preview, tmp_path):
     assert TOKEN not in service.log
 
 
-class OtherSite(BaseHTTPRequestHandler):
-    def do_GET(self):
-        self.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n<p>another site")
-
-
-def test_another_site_can_neither_read_nor_press(page, preview):
+def test_another_site_can_neither_read_nor_press(page, preview, other_site):
     service, port = preview()
-    with HTTPServer(("127.0.0.1", 0), OtherSite) as site:
-        threading.Thread(target=site.serve_forever, daemon=True).start()
-        page.goto(f"http://localhost:{site.server_port}/")
-        outcomes = page.evaluate(
-            """async (at) => {
-              const headers = { "X-Edgepose-Token": "" }, image = Object.assign(new Image(), { src: at + "picture" });
-              await fetch(at + "recentre", { method: "POST", mode: "no-cors", headers }).catch(() => {});
-              const press = fetch(at + "recentre", { method: "POST", headers });
-              const tries = [fetch(at + "pose", { headers }), press, image.decode()];
-              return (await Promise.allSettled(tries)).map((each) => each.status);
-            }""",
-            f"http://127.0.0.1:{port}/",
-        )
-        page.close()
+    page.goto(other_site)
+    outcomes = page.evaluate(
+        """async (at) => {
+          const headers = { "X-Edgepose-Token": "" }, image = Object.assign(new Image(), { src: at + "picture" });
+          await fetch(at + "recentre", { method: "POST", mode: "no-cors", headers }).catch(() => {});
+          const press = fetch(at + "recentre", { method: "POST", headers });
+          const tries = [fetch(at + "pose", { headers }), press, image.decode()];
+          return (await Promise.allSettled(tries)).map((each) => each.status);
+        }""",
+        f"http://127.0.0.1:{port}/",
+    )
     assert outcomes == ["rejected"] * 3
     assert service.reaches("tracking")["frame_id"] == "camera"
     assert status(port, "/pose", Host=f"rebound.example:{port}", X_Edgepose_Token="") == 403
