@@ -2,6 +2,7 @@ import json
 from http.client import HTTPConnection
 
 import pytest
+from playwright.sync_api import expect
 
 from edgepose import Event, InputError, Pose
 from edgepose.links.outbox import CAPACITY
@@ -10,6 +11,7 @@ from edgepose.service.outputs import Outputs
 from edgepose.service.publishing import Publishing
 from edgepose.service.web.feed import Feed
 from edgepose.service.web.pages import checked_origin
+from tests.support import ROOT
 from tools.rig.parts import free_port, until
 
 
@@ -102,6 +104,16 @@ def test_the_module_resumes_after_a_break_and_merges_repeats(start, page):
     device.frame("nod")
     until(lambda: device.frame() or page.evaluate("heard.length > 1"))
     assert page.evaluate("heard") == ["arrived", "nod"]
+
+
+def test_the_manuals_page(start, page, tmp_path):
+    (tmp_path / "index.html").write_text((ROOT / "docs/browser.md").read_text().split("```html")[1].split("```")[0])
+    device, port = start(browser_pages=tmp_path)
+    device.frame("arrived")
+    page.goto(f"http://127.0.0.1:{port}/")
+    until(lambda: device.frame() or page.inner_text("h1") == "Hello")
+    device.frame("nod")
+    expect(page.locator("body")).to_contain_text("Yes!")
 
 
 def test_only_the_folders_own_visible_files_are_served(start, tmp_path):
