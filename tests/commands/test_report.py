@@ -2,6 +2,7 @@ import csv
 import json
 import os
 import random
+import re
 import subprocess
 from datetime import datetime
 from html.parser import HTMLParser
@@ -148,6 +149,11 @@ def test_files_as_windows_saves_them(read, encoding, caplog):
     assert not caplog.text
 
 
+def test_a_file_that_went_through_a_table_of_floats_and_nulls(read):
+    events = [event | {"track": float(event["track"]), "device": None, "strength": None} for event in visit(2, 5, 4)]
+    assert read(events, visit(2, 5, 4)) == VISITS[1:2]
+
+
 def test_lines_that_are_cut_short(read, caplog):
     last = json.dumps(visit(7, 0, 1)[0])
     for length in range(1, len(last), 7):
@@ -164,9 +170,9 @@ def test_a_file_of_another_kind_is_refused(read, content):
 
 @pytest.mark.parametrize("field", ["event", "track", "t", "unix_time", "duration_s", "run", "device"])
 def test_a_wrong_field_is_refused_with_its_line(read, field):
-    wrong = [[1], {"a": 1}] + ([] if field == "event" else [float("nan"), 1e300])
+    wrong = [[1], {"a": 1}] + ([] if field == "event" else [float("nan"), float("inf")])
     for value in wrong:
-        with pytest.raises(InputError, match=rf"line 2: .*\b{field}\b"):
+        with pytest.raises(InputError, match=rf"line 2: .*\b{field} {re.escape(json.dumps(value))}"):
             read([EVENTS[0], EVENTS[-1] | {field: value}])
 
 

@@ -12,6 +12,7 @@ from ...core.errors import InputError
 
 ARRIVED, LOOKING, LOOKED_AWAY, LEFT = range(4)  # in the order that they take within one frame
 STEPS = {"arrived": ARRIVED, "looking": LOOKING, "looked_away": LOOKED_AWAY, "left": LEFT}
+_FIELDS = "event", "device", "run", "track", "t", "time_ms", "unix_time", "duration_s"
 _MAX_S = 2.0**32  # the year 2106, where a serial frame's time ends too
 _PADDING = " \t\n\0\ufeff"  # a power cut leaves zeros, and joined files a byte order mark each
 _decode = json.JSONDecoder().raw_decode
@@ -29,24 +30,23 @@ def visit_event(event: Any, record: dict[str, Any]) -> tuple[Track, Event] | Non
     try:
         if (step := STEPS.get(event["event"])) is None:
             return None
-        device, run, number = record.get("device", ""), record.get("run", ""), event["track"]
+        device, run, number = record.get("device") or "", record.get("run") or "", event["track"]
         # A record has its time to the microsecond, and the same event on its own topic has it in full.
         t = record["time_ms"] / 1000 if "time_ms" in record else round(record["t"], 6)
         stamp, duration_s = event.get("unix_time") or record.get("unix_time") or 0.0, 0.0
         if step >= LOOKED_AWAY:
             duration_s = event["duration_s"]
         in_range = -_MAX_S < t < _MAX_S and 0.0 <= stamp < _MAX_S and 0.0 <= duration_s < _MAX_S
-        if in_range and type(number) is int and type(device) is type(run) is str:
+        if in_range and number == int(number) and type(device) is type(run) is str:
             unix_time = stamp or math.inf
             return (device, run, number), (0 if run else unix_time, t, step, unix_time, duration_s)
     except KeyError as error:
         raise InputError(f"an event lacks its {error}") from None
-    except (TypeError, OverflowError):
+    except (TypeError, ValueError, OverflowError):
         pass
-    raise InputError(
-        "an event needs text for event, device and run, a whole number for track, "
-        "and numbers of seconds for t, unix_time and duration_s"
-    )
+    given = record | event if type(event) is dict else {"event": event}
+    shown = ", ".join(f"{name} {json.dumps(given[name]):.30}" for name in _FIELDS if name in given)
+    raise InputError(f"an event needs text for names, a whole number for its track, and seconds for times: {shown}")
 
 
 def _opened(path: Path) -> io.TextIOWrapper:
@@ -89,3 +89,5 @@ def read_events(path: Path) -> Iterator[tuple[Track, Event]]:
     if unread:
         others = f" and {unread - 1} more" if unread > 1 else ""
         logging.warning("%s: passed over line %d%s: cut short, or not a record", path, number, others)
+    elif not recognised:
+        logging.warning("%s is empty", path)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from html import escape
 
 _GRID_STEPS, _MAX_LABELS = 4, 8
+_MAX_SPACED_BARS = 45  # the gaps between more would fall on pixels unevenly, and make stripes
 
 STYLE = """
 figure { margin: 0; }
@@ -25,6 +26,7 @@ figcaption i { display: inline-block; width: .7em; height: .7em; margin-right: .
 .bar span { position: absolute; top: 100%; left: 50%; transform: translate(-50%, .3rem); white-space: nowrap; }
 .apart .bar i { width: min(40%, 2rem); transform: translateX(-100%); }
 .apart .bar i + i { transform: none; }
+.dense .bar i { width: calc(100% + .5px); border-radius: 0; transform: translateX(-50%); }
 @media (max-width: 30rem) { .bar .minor { display: none; } }
 """
 
@@ -43,7 +45,7 @@ def bar_chart(
     apart: bool = False,
     percent: bool = False,
 ) -> str:
-    """`series` has the values for each name and colour's class. Later ones stand in front, unless they are `apart`."""
+    """`series` has values by name and colour's class. Later ones stand in front, or `apart` if there is room."""
     highest = max((value or 0 for values in series.values() for value in values), default=0)
     step = 100 // _GRID_STEPS if percent else _grid_step(highest)
     top = 100 if percent else step * max(math.ceil(highest / step), 1)
@@ -62,7 +64,8 @@ def bar_chart(
         text = "" if index % every else f'<span class="{rank}">{escape(label)}</span>'
         parts.append(f'<div class="bar" title="{escape(label + tip)}">{bars}{text}</div>')
     legend = "".join(f'<span><i class="{colour}"></i>{name}</span>' for name, colour in series) * (len(series) > 1)
+    layout = "dense" if len(labels) > _MAX_SPACED_BARS else "apart" if apart else "spaced"
     return (
         f'<figure class="card"><figcaption><b>{title}</b>{legend}</figcaption>'
-        f'<div class="plot{" apart" * apart}" role="img" aria-label="{title}">{"".join(parts)}</div></figure>'
+        f'<div class="plot {layout}" role="img" aria-label="{title}">{"".join(parts)}</div></figure>'
     )
