@@ -1,0 +1,1 @@
+"""A ROS 2 node that follows REP-155. docs/ros.md describes it."""
