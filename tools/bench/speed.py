@@ -146,6 +146,7 @@ def loop():
         mqtt, serial = {"mqtt": broker.url}, {"serial": str(line.path)}
         outputs = {
             "JSON lines": {"jsonl": str(FOLDER / "poses.jsonl")},
+            "CSV": {"csv": str(FOLDER / "faces.csv")},
             "MQTT": mqtt,
             "serial": serial,
             "opentrack": {"opentrack": f"127.0.0.1:{free_port()}"},
