@@ -4,6 +4,7 @@ import hashlib
 import logging
 import math
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from ..core.arrays import Image
@@ -47,6 +48,8 @@ class Session:
         """Read the bundle again. It is slow, so call it off the frame loop, which takes up the result."""
         try:
             bundle = Bundle.load(self._path)
+            if bundle.networks == self._bundle.networks:  # one copy is enough
+                bundle = replace(bundle, networks=self._bundle.networks)
             camera = self.tracker.camera if self.tracker else Camera.assumed(*self._config.size)
             self._reloaded = bundle, _digest(self._path), self._new_tracker(bundle, camera)
         except (InputError, OSError) as error:
