@@ -36,15 +36,7 @@ def run(config: Config, config_file: Path | None = None, stop: Event | None = No
     """Track and publish until the source ends, or `stop` is set."""
     if config.bundle is None or config.source is None:
         raise InputError("give a bundle and --source, on the command line or in the --config file")
-    secret_files = config.mqtt_password_file, config.mqtt_ca, config.mqtt_certificate, config.preview_token_file
-    inputs = (
-        config.bundle,
-        Path(config.source),
-        config.calibration,
-        config.camera_password_file,
-        config_file,
-        *secret_files,
-    )
+    inputs = config.bundle, Path(config.source), config.calibration, config.mqtt_ca, config_file, *config.secret_files
     refuse_overwriting([config.overlay, config.jsonl_path, config.csv_path], inputs)
     share_one_heap()
     with ExitStack() as stack:
@@ -77,7 +69,7 @@ def serve(config: Config, frames: Iterable[Frame | None], fps: float, live: bool
         stack.callback(lambda: publishing.close(attention.close()))
         preview = None
         if config.preview:
-            from .web.server import Preview  # aiohttp is slow to import, and large
+            from .web.preview import Preview  # aiohttp is slow to import, and large
 
             preview = stack.enter_context(closing(Preview(config.preview, config.preview_token_file, request)))
         reloader: Mailbox[None] = stack.enter_context(closing(Mailbox("reloading", lambda _: session.reload())))
