@@ -139,12 +139,14 @@ class MqttClient(_Client):
         password_file: Path | None = None,
         ca: Path | None = None,
         certificate: Path | None = None,
+        poses: bool = True,
     ) -> None:
         from .links.mqtt import MqttLink
 
         super().__init__()
         self._device = device and check_device(device)
-        topics = {topic(self._device or "+", "pose"): 0, topic(self._device or "+", "event"): 1}
+        qualities = {"pose": 0, "event": 1} if poses else {"event": 1}
+        topics = {topic(self._device or "+", leaf): qos for leaf, qos in qualities.items()}
         broker, name = Broker.from_url(url, password_file, ca, certificate), f"edgepose{secrets.token_hex(7)}"
         self._link = MqttLink(broker, topics, self._received, name, session_s=_SESSION_S)
         self._link.wait_for_first_try()

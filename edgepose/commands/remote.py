@@ -18,7 +18,7 @@ from .report import recording
 _ROUND_TRIPS_S = 2.5  # ours to the broker and the device's, on a slow route
 
 
-def _client(config: Config, own_device: bool) -> MqttClient | SerialClient:
+def _client(config: Config, own_device: bool, poses: bool = True) -> MqttClient | SerialClient:
     """`own_device` says that `config` is the service's, whose end of the serial line is not for reading."""
     if config.mqtt:
         return MqttClient(
@@ -27,6 +27,7 @@ def _client(config: Config, own_device: bool) -> MqttClient | SerialClient:
             password_file=config.mqtt_password_file,
             ca=config.mqtt_ca,
             certificate=config.mqtt_certificate,
+            poses=poses,
         )
     if config.serial and not own_device:
         return SerialClient(config.serial, config.serial_baud)
@@ -43,7 +44,7 @@ def listen(config: Config, own_device: bool, count: int | None) -> None:
 
 def record_visits(config: Config, config_file: Path | None, count: int | None, path: Path) -> None:
     refuse_overwriting([path], [config_file, config.mqtt_password_file, config.mqtt_ca, config.mqtt_certificate])
-    with _client(config, config_file is not None) as client:
+    with _client(config, config_file is not None, poses=False) as client:
         recording.prepare(path)
         logging.info("recording visits in %s", path)
         for number, record in enumerate(recording.needed(client, config.device), 1):

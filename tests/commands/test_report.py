@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from edgepose.client import MqttClient
 from edgepose.commands.report.events import read_events
 from edgepose.commands.report.figures import Figures, figures_of, grouped
 from edgepose.commands.report.page import page
@@ -259,6 +260,18 @@ def test_listen_records_only_visits_after_a_crash_and_through_a_rotation(recorde
     until(lambda: path.exists() and "left" in path.read_text())
     assert records(path.read_text()) == events[1:]
     assert visits_in([*read_events(path), *read_events(older)]) == [Visit("door", NOON + 0.5, 10, True, 2)]
+
+
+def test_a_client_can_do_without_poses(broker, keep):
+    client, sender = keep(MqttClient(broker.url, poses=False)), keep(Subscriber(broker)).client
+
+    def heard():
+        for leaf in "pose", "event":
+            sender.publish(f"edgepose/door/{leaf}", '{"t": 1.0}', qos=1).wait_for_publish(5)
+        return [record["type"] for record in iter(lambda: client.get(0.1), None)]
+
+    until(heard)
+    assert set(until(heard)) == {"event"}
 
 
 def test_listen_gives_serial_events_the_devices_name(recorder, line):
