@@ -19,6 +19,7 @@
       <useBuiltinTransports>false</useBuiltinTransports>
       <userTransports><transport_id>loopback</transport_id><transport_id>memory</transport_id></userTransports>
       <builtin>
+        <discovery_config><leaseAnnouncement><sec>0</sec><nanosec>200000000</nanosec></leaseAnnouncement></discovery_config>
         <metatrafficUnicastLocatorList><locator><udpv4><address>127.0.0.1</address></udpv4></locator></metatrafficUnicastLocatorList>
         <initialPeersList><locator><udpv4><address>127.0.0.1</address></udpv4></locator></initialPeersList>
       </builtin>

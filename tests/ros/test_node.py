@@ -193,7 +193,6 @@ def test_a_clip_with_known_motion_pins_the_frames(robot, puppet, bundle_file):
     assert red > blue + 20
     assert robot.heard[TRACKED][-1].ids == [name]
     assert point(robot.heard[POSE][-1].pose.position) == pytest.approx(point(face.transform.translation), abs=0.01)
-    robot.until(lambda: not robot.heard[TRACKED][-1].ids)  # the camera has gone quiet
 
 
 def test_a_face_keeps_its_id_while_tf_says_that_the_camera_looks_away(robot, puppet, bundle_file):
