@@ -77,7 +77,7 @@ class Message:
             text += f',"unix_time":{self.unix_time:.6f},"latency_ms":{1000 * (time.monotonic() - pose.t):.3f}'
         if self.events:
             text += f',"events":{to_json(self.event_records if self.live else list(map(_facts, self.events)))}'
-        text += f",{_later_fields(pose)}"
+        text += f',{_later_fields(pose)},"awaited":[{",".join(map(str, pose.awaited))}]'
         if self.picture_px:
             text += f',"picture_px":[{self.picture_px[0]},{self.picture_px[1]}]'
         if self.file is not None:

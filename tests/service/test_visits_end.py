@@ -26,11 +26,12 @@ def test_the_end_of_a_file(bundle_file, clip_file):
 
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGTERM, 143), (signal.SIGINT, 130)])
 def test_a_file_that_is_cut_short(bundle_file, living_folder, number, status):
-    command = [program("edgepose"), "run", bundle_file, "--source", living_folder, "--loop"]
+    # A shell starts a background job with SIGINT ignored.
+    command = ["env", "--default-signal", program("edgepose"), "run", bundle_file, "--source", living_folder, "--loop"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         text = "".join(process.stdout.readline() for _ in range(60))
         process.send_signal(number)
-        text += process.stdout.read()
+        text += process.stdout.read(10**7)
     assert (visits(records(text)), process.returncode) == ([("arrived", 1), ("left", 1)], status)
 
 

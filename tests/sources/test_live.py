@@ -38,7 +38,8 @@ def test_a_hung_driver_ends_the_run(keep, monkeypatch):
 def test_a_file_in_real_time_ends(bundle_file, clip_file):
     lines = records(succeeds("edgepose", "run", bundle_file, "--source", clip_file, "--realtime").stdout)
     assert lines[-1]["t"] - lines[0]["t"] > 0.5
-    assert (lines[-1]["state"], "unix_time" in lines[-1]) == ("tracking", True)
+    assert (lines[-2]["state"], "unix_time" in lines[-2]) == ("tracking", True)
+    assert (lines[-1]["state"], lines[-1]["events"][-1]["event"]) == ("no_camera", "left")
 
 
 def test_a_stream_that_stalls_drops_and_changes_size(serve, keep, turned_file):
