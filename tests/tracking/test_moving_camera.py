@@ -1,5 +1,6 @@
 """A camera that turns, and says so."""
 
+import os
 import time
 
 import numpy as np
@@ -88,6 +89,6 @@ def test_over_mqtt_and_serial(serve, broker, line, keep):
     )
     assert turned["yaw_deg"] == pytest.approx(at_rest["yaw_deg"] + 30, abs=2)
     assert turned["position_m"][0] == pytest.approx(0.05 * np.cos(np.pi / 6) - 0.65 / 2, abs=0.03)
-    with open(line.far_end, "wb", buffering=0, closefd=False) as far_end:
-        far_end.write(b"mount -10 0 0\n")
-    until(lambda: service.records()[-1]["yaw_deg"] == pytest.approx(at_rest["yaw_deg"] - 10, abs=2))
+    back = pytest.approx(at_rest["yaw_deg"] - 10, abs=2)
+    # Again and again, since the last command over MQTT may still be on its way.
+    until(lambda: os.write(line.far_end, b"mount -10 0 0\n") and service.records()[-1]["yaw_deg"] == back)
