@@ -42,12 +42,12 @@ class Numbering:
     def _inherit(self, pose: Pose) -> None:
         self._unclaimed = [old for old in self._unclaimed if pose.t - old.t < self._remember_s]
         for face in pose.faces:
-            if self._earlier + face.track in self._seen:  # it has been published as somebody new
+            if face.track in self._heirs or self._earlier + face.track in self._seen:  # it has its number already
                 continue
             places = [
                 (apart_mm(_place_mm(face), _place_mm(old)) - DEFAULT_TUNING.walk_mm_s / 4 * (pose.t - old.t), index)
                 for index, old in enumerate(self._unclaimed)
-                if face.track not in self._heirs and (face.name == old.name or None in (face.name, old.name))
+                if face.name == old.name or None in (face.name, old.name)
             ]
             beyond_mm, index = min(places, default=(math.inf, 0))
             if beyond_mm < DEFAULT_TUNING.nearby_mm:

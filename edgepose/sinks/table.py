@@ -1,12 +1,9 @@
 """A CSV row for each face of each frame, and one for a frame without any."""
 
-import csv
-import io
-from collections.abc import Iterable
 from pathlib import Path
 
 from ..core.pose import FACE_FIELDS, Expression, Pose
-from ..formats.cells import text_cell
+from ..formats.cells import BYTE_ORDER_MARK, csv_rows, text_cell
 from ..formats.message import Message
 from .lines import Lines, LiveLines, lines
 
@@ -40,11 +37,6 @@ def _cells(face: Pose) -> list[str]:
     return cells
 
 
-def _encoded(rows: Iterable[Iterable[object]]) -> bytes:
-    csv.writer(text := io.StringIO()).writerows(rows)
-    return text.getvalue().encode(errors="backslashreplace")
-
-
 def _rows(message: Message) -> bytes:
     pose, rows = message.pose, []
     when = pose.frame, f"{pose.t:.6f}", f"{message.unix_time:.3f}" if message.live else ""
@@ -55,9 +47,9 @@ def _rows(message: Message) -> bytes:
         where = text_cell(message.file or ""), message.frame_id, face.state, int(face is pose and bool(pose.faces))
         events = " ".join(event.name for event in message.events if event.track == track)
         rows.append((*when, *where, *_cells(face), events))
-    return _encoded(rows)
+    return csv_rows(rows).encode(errors="backslashreplace")
 
 
 def face_table(path: Path | None, live: bool, only_output: bool) -> Lines | LiveLines:
-    # Without a byte order mark, Excel garbles names that are not ASCII.
-    return lines(path, _rows, ("\ufeff".encode() if path else b"") + _encoded([_HEADER]), live, only_output)
+    header = (BYTE_ORDER_MARK if path else "") + csv_rows([_HEADER])
+    return lines(path, _rows, header.encode(), live, only_output)

@@ -1,10 +1,8 @@
 """Figures as rows of text, for a terminal and for a spreadsheet."""
 
-import csv
-import io
 from collections.abc import Sequence
 
-from ...formats.cells import text_cell
+from ...formats.cells import BYTE_ORDER_MARK, csv_rows, text_cell
 from .figures import Figures, Groups
 
 
@@ -20,10 +18,9 @@ def _header(by: Sequence[str]) -> list[str]:
 
 
 def csv_text(by: Sequence[str], groups: Groups) -> str:
-    """It has no total, so that a column can be summed. Without a byte order mark, Excel garbles names."""
+    """It has no total, so that a column can be summed."""
     rows = [[*map(text_cell, labels), *cells(figures, "")] for labels, figures in groups.items()]
-    csv.writer(text := io.StringIO()).writerows([_header(by), *rows])
-    return "\ufeff" + text.getvalue()
+    return BYTE_ORDER_MARK + csv_rows([_header(by), *rows])
 
 
 def terminal_text(by: Sequence[str], groups: Groups, total: Figures) -> str:
